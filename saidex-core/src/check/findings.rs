@@ -1,0 +1,125 @@
+use super::Context;
+use crate::issue::{Issue, Path, Rejection, Repair, Segment, SkippedCheck};
+use crate::shape::{Style, Variant};
+
+const MAX_ISSUES: usize = 100;
+
+/// All that one pass over a value has found.
+///
+/// A note starts with an empty path. Each parent puts its own step in front on the way out, so a
+/// value with nothing to note builds no path.
+#[derive(Debug)]
+pub struct Findings<'c> {
+    pub(crate) notes: Vec<Note>,
+    /// Counts the issues past the limit too.
+    pub(super) faults: usize,
+    pub(super) context: Option<&'c Context>,
+}
+
+#[derive(Debug)]
+pub(crate) enum Note {
+    Issue(Issue),
+    Repair(Repair),
+    Skipped(SkippedCheck),
+}
+
+/// How much had been found at some moment.
+#[derive(Clone, Copy, Debug)]
+pub struct Mark {
+    pub(crate) notes: usize,
+    faults: usize,
+}
+
+/// The notes of a pass, by sort.
+#[derive(Debug, Default)]
+pub(crate) struct Record {
+    pub rejection: Option<Rejection>,
+    pub repairs: Vec<Repair>,
+    pub skipped: Vec<SkippedCheck>,
+}
+
+impl Note {
+    fn path_mut(&mut self) -> &mut Path {
+        match self {
+            Self::Issue(issue) => issue.path_mut(),
+            Self::Repair(Repair { path, .. }) | Self::Skipped(SkippedCheck { path, .. }) => path,
+        }
+    }
+}
+
+impl<'c> Findings<'c> {
+    pub(crate) fn new(context: Option<&'c Context>) -> Self {
+        Self { notes: Vec::new(), faults: 0, context }
+    }
+
+    /// The present moment.
+    #[inline]
+    pub fn mark(&self) -> Mark {
+        Mark { notes: self.notes.len(), faults: self.faults }
+    }
+
+    pub(crate) fn has_faults_since(&self, mark: Mark) -> bool {
+        self.faults > mark.faults
+    }
+
+    #[inline]
+    pub(crate) fn has_notes_since(&self, mark: Mark) -> bool {
+        self.notes.len() > mark.notes
+    }
+
+    #[cold]
+    pub(crate) fn report(&mut self, issue: impl FnOnce() -> Issue) {
+        if self.faults < MAX_ISSUES {
+            self.notes.push(Note::Issue(issue()));
+        }
+        self.faults += 1;
+    }
+
+    /// Takes back the notes since `mark`.
+    pub(crate) fn rewind(&mut self, mark: Mark) -> Vec<Note> {
+        self.faults = mark.faults;
+        self.notes.split_off(mark.notes)
+    }
+
+    /// Takes back the issues since `mark` that `is_stale` picks.
+    pub(crate) fn withdraw(&mut self, mark: Mark, is_stale: impl Fn(&Issue) -> bool) {
+        let stale = self.notes.extract_if(mark.notes.., |note| matches!(note, Note::Issue(issue) if is_stale(issue)));
+        self.faults -= stale.count();
+    }
+
+    /// Puts a step in front of each path noted since `mark`.
+    #[inline]
+    pub(crate) fn within(&mut self, mark: Mark, step: impl FnOnce() -> Segment) {
+        if self.has_notes_since(mark) {
+            self.prepend(mark, &step());
+        }
+    }
+
+    #[cold]
+    fn prepend(&mut self, mark: Mark, step: &Segment) {
+        self.notes[mark.notes..].iter_mut().for_each(|note| note.path_mut().prepend(step.clone()));
+    }
+
+    /// Places the notes since `mark` in a field.
+    pub fn within_field(&mut self, mark: Mark, variant: &Variant, position: usize) {
+        let field = &variant.fields[position];
+        match variant.style {
+            Style::Struct if !field.flatten => self.within(mark, || field.name.into()),
+            Style::Tuple => self.within(mark, || position.into()),
+            _ => {}
+        }
+    }
+
+    pub(crate) fn into_record(self) -> Record {
+        let (mut record, mut issues) = (Record::default(), Vec::new());
+        for note in self.notes {
+            match note {
+                Note::Issue(issue) => issues.push(issue),
+                Note::Repair(repair) => record.repairs.push(repair),
+                Note::Skipped(check) => record.skipped.push(check),
+            }
+        }
+        record.rejection = (self.faults > 0).then(|| Rejection { omitted: self.faults - issues.len(), issues });
+        record
+    }
+}

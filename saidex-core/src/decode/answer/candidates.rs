@@ -1,0 +1,245 @@
+//! Which pieces of a reply could be attempts at the answer.
+
+use std::ops::Range;
+
+use super::layout::{self, Layout};
+use super::{Reading, echo, label, no_answer};
+use crate::decode::wrapper;
+use crate::issue::{Issue, IssueKind, RepairKind};
+use crate::reply::{Body, Fault, FaultKind, Kind, Node, Piece, Scan, Syntax, View};
+use crate::shape::Shape;
+use crate::spelling::name::{ANSWER_WORDS, is_one_of, same_key};
+
+const MAX_CANDIDATES: usize = 1000;
+
+#[derive(Debug)]
+pub(super) struct Candidate {
+    pub node: u32,
+    pub span: Range<usize>,
+    pub role: Role,
+    /// What it took to make a node of the span.
+    pub repair: Option<RepairKind>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Role {
+    /// It must decode.
+    Answer,
+    /// An answer if it decodes, and otherwise a template or noise.
+    Possible,
+    /// Never the answer, but if it decodes to another value, the reply has two.
+    Rival,
+}
+
+/// The reply's one value, if it is plainly that and nothing else.
+pub(super) fn whole_reply(scan: &Scan, text: &str, reading: &Reading<'_>) -> Option<Candidate> {
+    let [piece @ Piece { body: Body::Value(node), .. }] = scan.pieces[..] else { return None };
+    let view = View { text, tape: &scan.tape };
+    let is_whole = reading.syntax == Syntax::Json && piece.span().len() == text.trim_ascii().len();
+    (is_whole && !is_bracketed_word(view.node(node))).then(|| Candidate {
+        node,
+        span: piece.span(),
+        role: Role::Answer,
+        repair: None,
+    })
+}
+
+/// `[unclear]`, which is a remark more often than a list.
+fn is_bracketed_word(node: Node<'_>) -> bool {
+    node.sole_item().is_some_and(|item| item.kind() == Kind::Word)
+}
+
+pub(super) fn find(
+    scan: &mut Scan,
+    text: &str,
+    shape: &'static Shape,
+    reading: &Reading<'_>,
+) -> Result<Vec<Candidate>, Issue> {
+    let mut finder =
+        Finder { text, shape, reading, is_keyed: shape.core().is_keyed(), prose_start: 0, found: Vec::new() };
+    let mut fallback = None;
+    let mut position = 0;
+    while let Some(&piece) = scan.pieces.get(position) {
+        position += 1;
+        match piece.body {
+            Body::Reasoning
+                if finder.found.is_empty() && text[finder.prose_start..piece.span().start].trim().is_empty() =>
+            {
+                finder.prose_start = piece.span().end;
+            }
+            Body::Reasoning | Body::Closer => {}
+            Body::Broken { fault, is_closed } => {
+                finder.broken(piece.span(), fault, is_closed).map_err(|fault| fault.to_issue(text))?;
+            }
+            Body::Value(node) => {
+                let run = finder.run_of_items(scan, position - 1);
+                position += run.saturating_sub(1);
+                if run > 1 {
+                    finder.gather(scan, position - run..position);
+                } else {
+                    let view = View { text, tape: &scan.tape };
+                    finder.value(view.node(node), piece.span()).map_err(|fault| fault.to_issue(text))?;
+                }
+            }
+        }
+        if finder.found.len() > MAX_CANDIDATES {
+            return Err(Issue::of(
+                IssueKind::Limit,
+                format!("the reply holds more than {MAX_CANDIDATES} possible answers"),
+            ));
+        }
+        if fallback.is_none() && finder.found.is_empty() && finder.layout(piece.span()) == Layout::Alone {
+            fallback = Some(piece);
+        }
+    }
+    if reading.syntax == Syntax::Json && !finder.is_keyed && shape.item().is_none() || shape.is_optional() {
+        label::find(scan, text, shape, &mut finder.found)?;
+    }
+    // With nothing like an answer, the piece that stands alone gives the most useful issues.
+    match fallback.filter(|_| finder.found.is_empty()).map(|piece| (piece.body, piece.span())) {
+        Some((Body::Broken { fault, .. }, _)) => Err(fault.to_issue(text)),
+        Some((Body::Value(node), span)) if finder.is_keyed && reading.syntax == Syntax::Json => {
+            Ok(vec![Candidate { node, span, role: Role::Answer, repair: None }])
+        }
+        _ if finder.found.is_empty() => Err(no_answer()),
+        _ => Ok(finder.found),
+    }
+}
+
+struct Finder<'a> {
+    text: &'a str,
+    shape: &'static Shape,
+    reading: &'a Reading<'a>,
+    /// Whether an answer can be told from other data by its keys.
+    is_keyed: bool,
+    prose_start: usize,
+    found: Vec<Candidate>,
+}
+
+impl Finder<'_> {
+    fn layout(&self, span: Range<usize>) -> Layout {
+        layout::of(self.text, span, self.prose_start)
+    }
+
+    fn is_xml(&self) -> bool {
+        self.reading.syntax == Syntax::Xml
+    }
+
+    fn has_answer(&self) -> bool {
+        self.found.iter().any(|candidate| candidate.role != Role::Rival)
+    }
+
+    fn is_wrapper_name(&self, key: &str) -> bool {
+        self.reading.wrapper.is_some_and(|asked| same_key(asked, key)) || self.shape.is_named_by(key)
+    }
+
+    /// Fails on a broken piece that may have been the answer, or a part of it.
+    fn broken(&self, span: Range<usize>, fault: Fault, is_closed: bool) -> Result<(), Fault> {
+        let written = &self.text[span.clone()];
+        let follows_list = self.shape.item().is_some()
+            && self.found.last().is_some_and(|last| layout::is_separator(&self.text[last.span.end..span.start]));
+        let holds_data = self.is_xml() || written.contains(['"', '\'', '“', ':', '=']);
+        let is_attempt = if self.is_keyed {
+            holds_data && wrapper::text_mentions(written, self.shape)
+        } else {
+            let is_list = fault.kind == FaultKind::Elided || written.contains([',', '"', '“']);
+            (is_list && self.layout(span) > Layout::Attached) || (holds_data && !written.starts_with('['))
+        };
+        let is_excused = || !self.has_answer() && echo::is_template(written, self.is_xml());
+        if !is_closed || follows_list || (is_attempt && !is_excused()) { Err(fault) } else { Ok(()) }
+    }
+
+    /// How many objects stand side by side from this piece on, where a list of them is wanted.
+    fn run_of_items(&self, scan: &Scan, first: usize) -> usize {
+        let Some(item) = self.shape.item().filter(|item| item.is_keyed() && !self.reading.strict) else { return 0 };
+        let view = View { text: self.text, tape: &scan.tape };
+        let object = |piece: &Piece| match piece.body {
+            Body::Value(node) => Some(view.node(node)).filter(|node| node.kind().has_keys()),
+            _ => None,
+        };
+        let starts_run = |node: Node<'_>| {
+            node.entries()
+                .any(|entry| item.declares(entry.key.text()) && Some(entry.key.text()) != self.reading.wrapper)
+        };
+        if !object(&scan.pieces[first]).is_some_and(|node| starts_run(node) && !echo::is_schema(node, self.shape)) {
+            return 0;
+        }
+        let is_joined = |pair: &&[Piece]| {
+            object(&pair[1]).is_some() && layout::is_separator(&self.text[pair[0].span().end..pair[1].span().start])
+        };
+        1 + scan.pieces[first..].windows(2).take_while(is_joined).count()
+    }
+
+    fn gather(&mut self, scan: &mut Scan, run: Range<usize>) {
+        let span = scan.pieces[run.start].span().start..scan.pieces[run.end - 1].span().end;
+        let members = scan.pieces[run]
+            .iter()
+            .filter_map(|piece| if let Body::Value(node) = piece.body { Some(node) } else { None });
+        let node = scan.tape.gather(members, span.clone());
+        self.found.push(Candidate { node, span, role: Role::Answer, repair: Some(RepairKind::Listed) });
+    }
+
+    fn value(&mut self, node: Node<'_>, span: Range<usize>) -> Result<(), Fault> {
+        let role = match node.key().filter(|_| self.is_xml()) {
+            Some(name) => self.xml_role(name, node)?,
+            None => self.json_role(node, span.clone()),
+        };
+        let is_template = || echo::is_template(&self.text[span.clone()], self.is_xml());
+        let role = role.map(|role| if role == Role::Answer && is_template() { Role::Possible } else { role });
+        self.found.extend(role.map(|role| Candidate { node: node.index, span, role, repair: None }));
+        Ok(())
+    }
+
+    fn xml_role(&self, name: Node<'_>, node: Node<'_>) -> Result<Option<Role>, Fault> {
+        let key = name.text();
+        if self.is_wrapper_name(key) {
+            return Ok(Some(Role::Answer));
+        }
+        if self.shape.core().declares(key) {
+            return Err(FaultKind::Outside.at(name.offset()));
+        }
+        let is_answer = if self.is_keyed {
+            wrapper::is_wrapper_key(key, node, self.shape)
+        } else {
+            let holds_several = self.shape.takes_list() || self.shape.takes_any_key();
+            node.kind() == Kind::Element
+                && !wrapper::is_not_an_answer(key)
+                && (holds_several || is_one_of(key, ANSWER_WORDS))
+        };
+        Ok(if is_answer { Some(Role::Answer) } else { wrapper::mentions(node, self.shape).then_some(Role::Rival) })
+    }
+
+    fn json_role(&self, node: Node<'_>, span: Range<usize>) -> Option<Role> {
+        let is_bare = |inner: Node<'_>| !matches!(inner.kind(), Kind::Text | Kind::Key);
+        if node.is_empty() {
+            // `[]` in a sentence is talk about the answer, unless it comes after one and takes it back.
+            return match self.layout(span) {
+                Layout::Alone => Some(Role::Possible),
+                Layout::OwnLine | Layout::Introduced => Some(Role::Rival),
+                Layout::Inline => self.has_answer().then_some(Role::Rival),
+                Layout::Attached => None,
+            };
+        }
+        if self.is_keyed {
+            let is_wrapped = node.sole_entry().is_some_and(|entry| self.is_wrapper_name(entry.key.text()));
+            let is_attempt = is_wrapped || wrapper::mentions(node, self.shape);
+            return (is_attempt && !echo::is_schema(node, self.shape)).then_some(Role::Answer);
+        }
+        match self.layout(span.clone()) {
+            Layout::Attached => None,
+            _ if echo::is_schema(node, self.shape) => None,
+            Layout::Alone if node.kind() == Kind::Text => Some(Role::Answer),
+            // A quoted line among others may be a quotation, unless a colon announces it.
+            _ if node.kind() == Kind::Text && !wrapper::is_encoded(node, self.shape) => {
+                let is_announced = self.text[..span.start].trim_end().ends_with(':') && self.shape.item().is_none();
+                Some(if is_announced { Role::Answer } else { Role::Rival })
+            }
+            _ if !node.descendants().all(is_bare) => Some(Role::Answer),
+            // `[1]` and `[sic]` are how prose writes footnotes and remarks.
+            layout if layout >= Layout::OwnLine && !is_bracketed_word(node) => Some(Role::Answer),
+            Layout::Introduced if node.sole_item().is_none() => Some(Role::Answer),
+            Layout::Alone if self.shape.core().any_label(&|_| true) => Some(Role::Answer),
+            _ => (node.sole_item().is_none() || !matches!(self.shape.core(), Shape::Text(_))).then_some(Role::Rival),
+        }
+    }
+}

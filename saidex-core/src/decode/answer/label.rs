@@ -1,0 +1,122 @@
+//! Answers that are a bare word or number. Prose is never interpreted: they stand alone on a line.
+
+use std::ops::Range;
+
+use super::candidates::{Candidate, Role};
+use super::layout::{self, Layout};
+use crate::issue::{Issue, IssueKind, RepairKind};
+use crate::reply::{Body, Kind, Scan};
+use crate::shape::Shape;
+use crate::spelling::name::{ANSWER_WORDS, is_one_of, same_variant};
+use crate::spelling::{is_blank, number};
+
+const HEADINGS: &[&str] = &["label", "class", "classification", "category", "verdict"];
+const QUALIFIERS: &[&str] = &["final", "overall", "the", "my", "predicted"];
+const QUOTES: [(&str, &str); 4] = [("\"", "\""), ("'", "'"), ("“", "”"), ("<answer>", "</answer>")];
+
+/// A longer line is prose.
+const MAX_LINE_BYTES: usize = 400;
+
+pub(super) fn find(
+    scan: &mut Scan,
+    text: &str,
+    shape: &'static Shape,
+    found: &mut Vec<Candidate>,
+) -> Result<(), Issue> {
+    let reasoning = scan.pieces.iter().take_while(|piece| piece.body == Body::Reasoning);
+    let start = reasoning.take_while({
+        let mut end = 0;
+        move |piece| text[std::mem::replace(&mut end, piece.span().end)..piece.span().start].trim().is_empty()
+    });
+    let start = start.last().map_or(0, |piece| piece.span().end);
+    if scan.pieces.iter().any(|piece| piece.body == Body::Reasoning && piece.span().start >= start) {
+        return Ok(());
+    }
+    let is_label = |word: &str| shape.any_label(&|name| same_variant(name, word));
+    let mut lines = text[start..]
+        .lines()
+        .map(|line| line.trim_matches(is_blank))
+        .filter(|line| !line.is_empty() && !is_fence(line));
+    let first = lines.clone().next().map(|line| span_in(text, line));
+    let alone = |line: &&str| layout::of(text, span_in(text, line), start) == Layout::Alone;
+    let Some(line) = lines.clone().find(alone).or_else(|| lines.next()).filter(|line| line.len() <= MAX_LINE_BYTES)
+    else {
+        return Ok(());
+    };
+    let line_span = span_in(text, line);
+    let word = [line, without_heading(undecorated(line), shape)].into_iter().find(|word| is_label(word));
+    let (kind, word) = match word {
+        Some(word) => (Kind::Text, word),
+        None if alone(&line) => match scalar(without_heading(undecorated(line), shape), shape) {
+            Some(scalar) => scalar,
+            None => return Ok(()),
+        },
+        None => return Ok(()),
+    };
+    let span = span_in(text, word);
+    if kind == Kind::Text {
+        // An explanation that names another label may be taking this one back.
+        let explanation = text[line_span.end..].to_lowercase();
+        if shape.any_label(&|name| !same_variant(name, word) && has_word(&explanation, &name.to_lowercase())) {
+            return Err(Issue::of(IssueKind::Ambiguous, "the reply names more than one variant: give exactly one"));
+        }
+    }
+    found.retain(|candidate| candidate.span != line_span);
+    if first == Some(line_span.clone()) || alone(&line) {
+        let repair = (kind == Kind::Text && line != format!("\"{word}\"")).then_some(RepairKind::Variant);
+        found.push(Candidate { node: scan.tape.push(kind, span.clone()), span: line_span, role: Role::Answer, repair });
+    }
+    Ok(())
+}
+
+/// A number, boolean, date or null that is all the reply says.
+fn scalar<'t>(word: &'t str, shape: &'static Shape) -> Option<(Kind, &'t str)> {
+    let kind = match (word, shape.bare()) {
+        ("null" | "None", _) => Kind::Null,
+        ("true", _) => Kind::True,
+        ("false", _) => Kind::False,
+        // Unquoted prose is never a string, and so neither is a bare number.
+        (_, Shape::Text(format)) if format.layout.is_none() => return None,
+        _ if number::is_json(word) => Kind::Number,
+        (_, Shape::Bool | Shape::Integer(..) | Shape::Number | Shape::Text(_)) => Kind::Word,
+        _ => return None,
+    };
+    Some((kind, word))
+}
+
+fn is_fence(line: &str) -> bool {
+    line.strip_prefix("```").is_some_and(|label| label.chars().all(char::is_alphanumeric))
+}
+
+fn span_in(text: &str, part: &str) -> Range<usize> {
+    let start = part.as_ptr().addr() - text.as_ptr().addr();
+    start..start + part.len()
+}
+
+fn undecorated(line: &str) -> &str {
+    let line = line.rfind('<').filter(|&at| layout::is_end_token(&line[at..])).map_or(line, |at| &line[..at]);
+    let is_emphasis = |c| is_blank(c) || matches!(c, '*' | '_' | '`');
+    let word = line.trim_start_matches('#').trim_matches(is_emphasis);
+    let word = word.strip_suffix(['.', '!', '。']).unwrap_or(word).trim_matches(is_emphasis);
+    let unquoted = QUOTES.iter().find_map(|(open, close)| word.strip_prefix(open)?.strip_suffix(close));
+    // In quotes, `1.299` has two readings, which the quoted piece is left to report.
+    unquoted.filter(|inner| !inner.contains(['.', ','])).map_or(word, |inner| inner.trim_matches(is_emphasis))
+}
+
+/// What follows `Sentiment:` or `Final answer:`. Any other heading might negate it.
+fn without_heading<'t>(line: &'t str, shape: &'static Shape) -> &'t str {
+    let Some((heading, rest)) = line.split_once(':') else { return line };
+    let mut heading = heading.trim_matches(|c: char| !c.is_alphanumeric());
+    while let Some((_, tail)) = heading.split_once(' ').filter(|(first, _)| is_one_of(first, QUALIFIERS)) {
+        heading = tail;
+    }
+    let is_neutral = shape.is_named_by(heading) || is_one_of(heading, HEADINGS) || is_one_of(heading, ANSWER_WORDS);
+    if is_neutral { undecorated(rest) } else { line }
+}
+
+fn has_word(text: &str, word: &str) -> bool {
+    let spellings = [word.to_owned(), word.replace(['_', '-'], " ")];
+    spellings.iter().flat_map(|word| text.match_indices(word.as_str())).any(|(at, word)| {
+        !text[..at].ends_with(char::is_alphanumeric) && !text[at + word.len()..].starts_with(char::is_alphanumeric)
+    })
+}

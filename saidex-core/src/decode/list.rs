@@ -1,0 +1,163 @@
+//! Lists and tuples, and what else may stand for one.
+
+use super::canonical::Edit;
+use super::scalar::is_written;
+use super::{Decode, Decoded, Decoder, Miss, wrapper};
+use crate::issue::{Issue, IssueKind, RepairKind};
+use crate::reply::{Kind, Node};
+use crate::shape::Shape;
+use crate::spelling::name::is_one_of;
+
+/// So that a long list of small nodes cannot reserve much for items that will not decode.
+const MAX_RESERVED_ITEMS: usize = 4096;
+
+/// Alone in place of a list, these mean "no items", not one.
+const NOTHING: &[&str] = &["", "n/a", "na", "none", "null", "nil", "unknown", "empty", "not specified", "not provided"];
+
+/// The items of a list: a node's own, or ones picked from around it.
+#[derive(Clone)]
+pub(super) enum Members<I> {
+    Own(I),
+    Picked(std::vec::IntoIter<u32>),
+}
+
+impl<I: Iterator<Item = u32>> Iterator for Members<I> {
+    type Item = u32;
+
+    #[inline]
+    fn next(&mut self) -> Option<u32> {
+        match self {
+            Self::Own(items) => items.next(),
+            Self::Picked(items) => items.next(),
+        }
+    }
+}
+
+impl Decoder<'_> {
+    pub(super) fn list<T: Decode>(&mut self, node: Node<'_>, shape: &'static Shape) -> Decoded<Vec<T>> {
+        let members = self.members(node, shape)?;
+        let mut items = Vec::with_capacity(members.clone().take(MAX_RESERVED_ITEMS).count());
+        self.each_item(node, members, |item, _| items.push(item))?;
+        Ok(items)
+    }
+
+    /// Decodes every member, even after one has failed.
+    #[inline]
+    pub(super) fn each_item<T: Decode>(
+        &mut self,
+        node: Node<'_>,
+        members: impl Iterator<Item = u32>,
+        mut keep: impl FnMut(T, u32),
+    ) -> Decoded<()> {
+        let mut outcome = Ok(());
+        for (position, member) in members.enumerate() {
+            let mark = self.findings.mark();
+            // For a list of lists, `[1, 2]` could be one row or two.
+            self.on_tape.not_lone = member;
+            match self.value(node.at(member)) {
+                Ok(item) => keep(item, member),
+                Err(miss) => outcome = Err(miss),
+            }
+            self.findings.within(mark, || position.into());
+        }
+        self.on_tape.not_lone = 0;
+        outcome
+    }
+
+    #[inline]
+    pub(super) fn members<'n>(
+        &mut self,
+        node: Node<'n>,
+        shape: &'static Shape,
+    ) -> Decoded<Members<impl Iterator<Item = u32> + Clone + use<'n>>> {
+        if node.kind() == Kind::List && node.sole_item().is_none_or(|item| item.kind() != Kind::List) {
+            return Ok(Members::Own(node.items().map(|item| item.index)));
+        }
+        let members = self.pick_members(node, shape)?;
+        if node.kind() != Kind::List {
+            self.edit(node, Edit::List(members.clone()));
+        }
+        Ok(Members::Picked(members.into_iter()))
+    }
+
+    #[inline(never)]
+    fn pick_members(&mut self, node: Node<'_>, shape: &'static Shape) -> Decoded<Vec<u32>> {
+        let item = shape.item().unwrap_or(&Shape::Any);
+        if let Some(repeats) = self.on_tape.repeats.remove(&node.index) {
+            return Ok(repeats);
+        }
+        if node.kind() == Kind::Markup && node.is_empty() {
+            return Ok(Vec::new());
+        }
+        if let Some(children) = child_elements(node, shape, item) {
+            return Ok(children);
+        }
+        if !self.strict && (wrapper::is_encoded(node, shape) || wrapper::peel(node, shape).is_some()) {
+            return Err(Miss::Form);
+        }
+        if node.kind() == Kind::List {
+            return Ok(node.items().map(|item| item.index).collect());
+        }
+        if self.strict || self.on_tape.not_lone == node.index || !can_stand_alone(node, item) {
+            return Err(Miss::Form);
+        }
+        self.repair(node, RepairKind::Listed);
+        Ok(vec![node.index])
+    }
+
+    /// Puts each item's node in `nodes`, which starts out absent. The first `required` must be there.
+    pub fn tuple<'n>(&mut self, node: Node<'n>, required: usize, nodes: &mut [Node<'n>]) -> Decoded<()> {
+        if !matches!(node.kind(), Kind::List | Kind::Element) && !node.is_empty() {
+            return Err(Miss::Form);
+        }
+        let members: Vec<u32> = self.members(node, &Shape::Tuple(&[]))?.collect();
+        if !(required..=nodes.len()).contains(&members.len()) {
+            return Err(self.wrong_length(node, nodes.len()));
+        }
+        nodes.iter_mut().zip(members).for_each(|(slot, member)| *slot = node.at(member));
+        Ok(())
+    }
+
+    pub(super) fn wrong_length(&mut self, node: Node<'_>, len: usize) -> Miss {
+        self.fail(node, || Issue::expecting(IssueKind::Type, format!("a list of {len} items")))
+    }
+
+    /// Keeps one of each member of a set. `distinct` are those that were new.
+    pub(super) fn drop_repeats(&mut self, node: Node<'_>, distinct: Vec<u32>, repeats: &[u32]) -> Decoded<()> {
+        let Some(&first) = repeats.first() else { return Ok(()) };
+        if self.strict {
+            return Err(self.mismatch(node.at(first), || "no item more than once".into()));
+        }
+        repeats.iter().for_each(|&repeat| self.repair(node.at(repeat), RepairKind::Repeat));
+        if node.kind() == Kind::List {
+            self.edit(node, Edit::List(distinct));
+        }
+        Ok(())
+    }
+}
+
+/// The children of an XML element that holds a list, and is not itself the list's one item.
+fn child_elements(node: Node<'_>, shape: &'static Shape, item: &'static Shape) -> Option<Vec<u32>> {
+    let first = node.entries().next().filter(|_| node.kind() == Kind::Element)?;
+    let name = first.key.text();
+    let is_field_of_item =
+        item.declares(name) && !(first.value.kind() == Kind::Element && wrapper::mentions(first.value, item));
+    let is_inner_list = node.sole_entry().is_some() && shape.is_named_by(name) && !item.is_named_by(name);
+    // An empty child in a list of texts is how a model often says "none".
+    let is_item = |value: Node<'_>| !value.is_empty() || item.is_optional() || !matches!(item.bare(), Shape::Text(_));
+    let is_list =
+        node.entries().all(|entry| entry.key.text() == name && !entry.key.is_attribute() && is_item(entry.value));
+    (is_list && !is_field_of_item && !is_inner_list && !wrapper::is_not_an_answer(name))
+        .then(|| node.entries().map(|entry| entry.value.index).collect())
+}
+
+/// Whether a value in place of a list can only mean a list of itself.
+fn can_stand_alone(node: Node<'_>, item: &'static Shape) -> bool {
+    match node.kind() {
+        Kind::Object | Kind::Element => node.entries().any(|entry| item.declares(entry.key.text())),
+        Kind::Number => true,
+        _ => {
+            is_written(node) && !node.text().contains([',', ';', '\n', '，', '、']) && !is_one_of(node.text(), NOTHING)
+        }
+    }
+}

@@ -1,0 +1,71 @@
+//! Objects whose keys are data.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry as Seen;
+
+use super::{Decode, Decoded, Decoder};
+use crate::issue::{Issue, IssueKind, Segment};
+use crate::reply::{Entry, Node};
+use crate::shape::Shape;
+
+impl Decoder<'_> {
+    /// Decodes every entry. `insert` returns false if the map had the key already.
+    pub(super) fn each_entry<K: Decode, V: Decode>(
+        &mut self,
+        node: Node<'_>,
+        mut insert: impl FnMut(K, V) -> bool,
+    ) -> Decoded<()> {
+        let mut outcome = Ok(());
+        for Entry { key, value } in self.distinct_entries(node, V::SHAPE)? {
+            let mark = self.findings.mark();
+            // A key is never altered.
+            let strict = std::mem::replace(&mut self.strict, true);
+            let decoded_key = self.value(key);
+            self.strict = strict;
+            match (decoded_key, self.value(value)) {
+                (Ok(decoded_key), Ok(decoded)) => {
+                    if !insert(decoded_key, decoded) {
+                        outcome =
+                            Err(self.fail(key, || Issue::of(IssueKind::Ambiguous, "means the same as another key")));
+                    }
+                }
+                (Err(miss), _) | (_, Err(miss)) => outcome = Err(miss),
+            }
+            self.findings.within(mark, || Segment::written(key.text()));
+        }
+        outcome
+    }
+
+    /// The entries, each key once. A flattened map gets those that no field declares.
+    fn distinct_entries<'n>(&mut self, node: Node<'n>, value_shape: &'static Shape) -> Decoded<Vec<Entry<'n>>> {
+        let is_shared = self.on_tape.sharing.is_shared(node);
+        if !is_shared {
+            self.expect_object(node, None)?;
+        }
+        let mut distinct = Vec::new();
+        let mut seen = HashMap::with_capacity(node.entries().count());
+        for entry in node.entries() {
+            let key = entry.key.text();
+            if is_shared {
+                let sharing = &mut self.on_tape.sharing;
+                if sharing.is_claimed(entry.key) || sharing.any_declared(&mut |name| name == key) {
+                    continue;
+                }
+                sharing.claim(entry.key);
+            }
+            match seen.entry(key) {
+                Seen::Vacant(vacant) => {
+                    vacant.insert(entry.value);
+                    self.on_tape.repeats.remove(&entry.value.index);
+                    distinct.push(entry);
+                }
+                Seen::Occupied(first) => {
+                    let mark = self.findings.mark();
+                    self.repeated(node, *first.get(), entry, value_shape);
+                    self.findings.within(mark, || Segment::written(key));
+                }
+            }
+        }
+        Ok(distinct)
+    }
+}

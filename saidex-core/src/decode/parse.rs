@@ -1,0 +1,58 @@
+//! Reading and checking with no model.
+
+use super::{Decode, Reading, read_answer, xml_root};
+use crate::check::Findings;
+use crate::issue::{Rejection, Repair, SkippedCheck};
+use crate::reply::Syntax;
+
+/// A value read from a reply, and every change made on the way.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Parsed<T> {
+    /// The value, which passed every check that ran.
+    pub value: T,
+    /// Empty if the reply was exactly the value.
+    pub repairs: Vec<Repair>,
+    /// The checks that need a source text, and so did not run.
+    pub skipped: Vec<SkippedCheck>,
+}
+
+/// Reads a model's reply as JSON, and checks the value.
+///
+/// # Errors
+///
+/// Every issue found, if the reply has no meaning as a `T`, has two, or fails a check.
+pub fn parse<T: Decode>(reply: &str) -> Result<Parsed<T>, Rejection> {
+    parse_as(reply, &Reading::default())
+}
+
+/// Reads a model's reply as XML, and checks the value. The type decides what each text means.
+///
+/// # Errors
+///
+/// As for [`parse`].
+pub fn parse_xml<T: Decode>(reply: &str) -> Result<Parsed<T>, Rejection> {
+    parse_as(reply, &Reading { syntax: Syntax::Xml, wrapper: Some(&xml_root(T::SHAPE)), ..Reading::default() })
+}
+
+fn parse_as<T: Decode>(reply: &str, reading: &Reading<'_>) -> Result<Parsed<T>, Rejection> {
+    let (value, answer) = read_answer(reply, reading);
+    let record = answer.record;
+    match (value, record.rejection) {
+        (Some(value), None) => Ok(Parsed { value, repairs: record.repairs, skipped: record.skipped }),
+        (_, rejection) => Err(rejection.unwrap_or_else(|| super::answer::no_answer().into())),
+    }
+}
+
+/// Runs the limits, `validate` hooks and invariants on a value built in code.
+///
+/// Hooks that take the context are not run, and neither are the limits of a `wire` type.
+///
+/// # Errors
+///
+/// Every issue found.
+pub fn validate<T: Decode>(value: &T) -> Result<(), Rejection> {
+    let mut findings = Findings::new(None);
+    value.check_value(&mut findings);
+    findings.into_record().rejection.map_or(Ok(()), Err)
+}

@@ -1,0 +1,132 @@
+//! Matching an object's keys to a variant's fields.
+
+use super::canonical::Edit;
+use super::{Decoded, Decoder, Miss, wrapper};
+use crate::issue::{Issue, IssueKind, RepairKind, Segment};
+use crate::reply::{Entry, Kind, Node};
+use crate::shape::{Field, Shape, Variant};
+use crate::spelling::name::same_key;
+
+impl Decoder<'_> {
+    /// Puts each field's node in `nodes`, which starts out absent.
+    #[inline]
+    pub fn record<'n>(
+        &mut self,
+        node: Node<'n>,
+        shape: &'static Shape,
+        variant: &'static Variant,
+        nodes: &mut [Node<'n>],
+    ) -> Decoded<()> {
+        if node.kind() == Kind::Object
+            && !self.on_tape.sharing.is_shared(node)
+            && assign_exact(node, variant.fields, nodes)
+        {
+            return Ok(());
+        }
+        self.irregular_record(node, shape, variant, nodes)
+    }
+
+    #[inline(never)]
+    fn irregular_record<'n>(
+        &mut self,
+        node: Node<'n>,
+        shape: &'static Shape,
+        variant: &'static Variant,
+        nodes: &mut [Node<'n>],
+    ) -> Decoded<()> {
+        nodes.fill(node.absent());
+        let scope = self.share(node, shape, Some(variant))?;
+        self.assign(node, variant.fields, nodes);
+        self.unshare(scope, node, variant.allow_unknown);
+        Ok(())
+    }
+
+    /// Whether the node can be read as an object of this shape, and is not a wrapper around one.
+    pub(super) fn expect_object(&mut self, node: Node<'_>, shape: Option<&'static Shape>) -> Decoded<()> {
+        if node.kind() == Kind::Markup && node.is_empty() {
+            self.edit(node, Edit::Json("{}".into()));
+            return Ok(());
+        }
+        let is_wrapper = || !self.strict && shape.is_some_and(|shape| wrapper::peel(node, shape).is_some());
+        if node.kind().has_keys() && !is_wrapper() { Ok(()) } else { Err(Miss::Form) }
+    }
+
+    /// Claims the keys of a shared object that belong to `fields`.
+    pub(super) fn assign<'n>(&mut self, node: Node<'n>, fields: &[Field], nodes: &mut [Node<'n>]) {
+        for entry in node.entries() {
+            if self.on_tape.sharing.is_claimed(entry.key) {
+                continue;
+            }
+            let Some((position, repair)) = self.find_field(entry.key.text(), fields) else { continue };
+            let (field, mark) = (&fields[position], self.findings.mark());
+            self.on_tape.sharing.claim(entry.key);
+            if let Some(repair) = repair {
+                self.convert(entry.key, repair, Edit::text(field.name));
+            }
+            let first = nodes[position];
+            if first.is_absent() {
+                nodes[position] = entry.value;
+                self.on_tape.repeats.remove(&entry.value.index);
+            } else {
+                self.repeated(node, first, entry, (field.shape)());
+            }
+            self.findings.within(mark, || field.name.into());
+        }
+    }
+
+    fn find_field(&self, key: &str, fields: &[Field]) -> Option<(usize, Option<RepairKind>)> {
+        let keyed = || fields.iter().enumerate().filter(|(_, field)| !field.flatten);
+        if let Some((position, field)) = keyed().find(|(_, field)| field.name == key || field.aliases.contains(&key)) {
+            return Some((position, (field.name != key).then_some(RepairKind::Alias)));
+        }
+        if self.strict {
+            return None;
+        }
+        let (position, field) = keyed().find(|(_, field)| field.names().any(|name| same_key(name, key)))?;
+        let mut is_rival = |name| same_key(name, key) && !field.names().any(|own| own == name);
+        (!self.on_tape.sharing.any_declared(&mut is_rival)).then_some((position, Some(RepairKind::Key)))
+    }
+
+    /// Settles a key that an object has more than once.
+    pub(super) fn repeated(&mut self, object: Node<'_>, first: Node<'_>, again: Entry<'_>, shape: &'static Shape) {
+        if object.kind() == Kind::Element && shape.item().is_some() {
+            self.on_tape.repeats.entry(first.index).or_insert_with(|| vec![first.index]).push(again.value.index);
+        } else if first.says_the_same(again.value) {
+            self.repair(again.value, RepairKind::Repeat);
+        } else {
+            self.fail(again.value, || Issue::of(IssueKind::Ambiguous, "given more than once, with different values"));
+        }
+        self.edit(again.key, Edit::Omit);
+    }
+
+    pub(super) fn unknown_key(&mut self, entry: Entry<'_>, allow_unknown: bool) {
+        let (key, mark) = (entry.key.text(), self.findings.mark());
+        // A key that could be either of two fields holds data that one of them wants.
+        let is_unclear =
+            !self.strict && self.on_tape.sharing.any_declared(&mut |name| name != key && same_key(name, key));
+        if allow_unknown && !is_unclear {
+            self.repair(entry.value, RepairKind::DroppedKey);
+            self.edit(entry.key, Edit::Omit);
+        } else {
+            self.fail(entry.value, || Issue::of(IssueKind::UnknownKey, "unknown key"));
+        }
+        self.findings.within(mark, || Segment::written(key));
+    }
+}
+
+/// The usual case: each key is exactly a field's name, once.
+fn assign_exact<'n>(node: Node<'n>, fields: &[Field], nodes: &mut [Node<'n>]) -> bool {
+    let mut position = 0;
+    for entry in node.entries() {
+        let key = entry.key.bytes();
+        if fields.get(position).is_none_or(|field| field.name.as_bytes() != key) {
+            let Some(found) = fields.iter().position(|field| field.name.as_bytes() == key) else { return false };
+            position = found;
+        }
+        if !std::mem::replace(&mut nodes[position], entry.value).is_absent() {
+            return false;
+        }
+        position += 1;
+    }
+    true
+}

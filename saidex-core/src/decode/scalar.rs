@@ -1,0 +1,185 @@
+//! Texts, numbers, booleans and dates, and the spellings that are converted to them.
+
+use std::borrow::Cow;
+use std::fmt::Display;
+use std::str::FromStr;
+
+use jiff::civil::Date;
+
+use super::canonical::Edit;
+use super::{Decoded, Decoder, Miss};
+use crate::issue::{Issue, IssueKind, RepairKind};
+use crate::reply::{Kind, Node};
+use crate::spelling::name::{is_ellipsis, is_placeholder};
+use crate::spelling::{self, Locale, Unreadable, date, number};
+
+/// Unquoted, these are some language's literal as likely as they are text.
+const LITERALS: &[&str] = &["null", "nil", "none", "undefined", "nan", "infinity", "-infinity", "true", "false"];
+
+impl Decoder<'_> {
+    #[inline]
+    pub(super) fn text<'n>(&mut self, node: Node<'n>) -> Decoded<&'n str> {
+        if node.kind() == Kind::Text { Ok(node.text()) } else { self.unquoted_text(node) }
+    }
+
+    #[inline(never)]
+    fn unquoted_text<'n>(&mut self, node: Node<'n>) -> Decoded<&'n str> {
+        let text = node.text();
+        let is_text = match node.kind() {
+            Kind::Key => true,
+            Kind::Markup => !is_ellipsis(text) && !matches!(text, "null" | "None" | "undefined"),
+            _ if self.strict => false,
+            Kind::Word => !is_placeholder(text) && !LITERALS.iter().any(|literal| literal.eq_ignore_ascii_case(text)),
+            Kind::Number => {
+                self.convert(node, RepairKind::Text, Edit::text(text));
+                true
+            }
+            _ => false,
+        };
+        if is_text { Ok(text) } else { Err(Miss::Form) }
+    }
+
+    /// A text in the one form that `parse` takes.
+    pub(super) fn parsed<T>(&mut self, node: Node<'_>, parse: impl FnOnce(&str) -> Option<T>) -> Decoded<T> {
+        is_written(node).then(|| parse(node.text())).flatten().ok_or(Miss::Form)
+    }
+
+    /// Accepts the spelling that JSON would have, where XML or a key has only text.
+    fn take_as_written(&mut self, node: Node<'_>) {
+        if node.kind() == Kind::Markup {
+            self.edit(node, Edit::Json(node.text().into()));
+        }
+    }
+
+    pub(super) fn boolean(&mut self, node: Node<'_>) -> Decoded<bool> {
+        match node.kind() {
+            Kind::True => Ok(true),
+            Kind::False => Ok(false),
+            Kind::Markup | Kind::Key if matches!(node.text(), "true" | "false") => {
+                self.take_as_written(node);
+                Ok(node.text() == "true")
+            }
+            _ if self.strict || !(is_written(node) || node.kind() == Kind::Number) => Err(Miss::Form),
+            _ => {
+                let value = spelling::boolean(node.text()).ok_or(Miss::Form)?;
+                self.convert(node, RepairKind::Boolean, Edit::Json(value.to_string()));
+                Ok(value)
+            }
+        }
+    }
+
+    /// The node as a JSON number. With `whole`, one without a point or an exponent.
+    #[inline(never)]
+    pub(super) fn number<'n>(&mut self, node: Node<'n>, whole: bool) -> Decoded<Cow<'n, str>> {
+        let (kind, text) = (node.kind(), node.text());
+        let is_json = kind == Kind::Number || (matches!(kind, Kind::Markup | Kind::Key) && number::is_json(text));
+        // XML has no quotes to say whether `1.299` is the document's spelling or the one asked for.
+        let is_doubtful = kind == Kind::Markup && self.locale.decimal_mark == Some(',');
+        let locale = if is_json { Locale::new() } else { self.locale };
+        if is_json && !(is_doubtful && number::read(text, locale).is_err()) && (!whole || is_plain_integer(text)) {
+            self.take_as_written(node);
+            return Ok(text.into());
+        }
+        if self.strict || !(is_json || is_written(node)) || (kind == Kind::Word && is_unclear_word(text)) {
+            return Err(Miss::Form);
+        }
+        let read = if is_json && !is_doubtful { Ok(text.to_owned()) } else { number::read(text, locale) };
+        let mut json = self.readable(node, read, "its mark may be decimal or grouping: write a plain number")?;
+        if whole {
+            json = number::plain(&json).filter(|plain| is_plain_integer(plain)).ok_or(Miss::Form)?;
+        }
+        self.convert(node, RepairKind::Number, Edit::Json(json.clone()));
+        Ok(json.into())
+    }
+
+    #[inline]
+    pub(super) fn integer<T: FromStr + Display>(&mut self, node: Node<'_>, min: T, max: T) -> Decoded<T> {
+        if node.kind() == Kind::Number
+            && let Ok(integer) = node.text().parse()
+        {
+            return Ok(integer);
+        }
+        let expected = || Issue::expecting(IssueKind::Range, format!("a whole number from {min} to {max}"));
+        self.number(node, true)?.parse().map_err(|_| self.fail(node, expected))
+    }
+
+    /// `exact_below` is where the type stops holding every whole number.
+    #[inline]
+    pub(super) fn float<T: FromStr + Display + Copy + Into<f64>>(
+        &mut self,
+        node: Node<'_>,
+        exact_below: f64,
+    ) -> Decoded<T> {
+        let text = if node.kind() == Kind::Number { node.text().into() } else { self.number(node, false)? };
+        let value: T = text.parse().map_err(|_| Miss::Form)?;
+        let size = value.into().abs();
+        if (size > 0.0 && size < exact_below) || is_faithful(&text, size, &value) {
+            return Ok(value);
+        }
+        Err(self.inexact(node))
+    }
+
+    pub(super) fn inexact(&mut self, node: Node<'_>) -> Miss {
+        self.fail(node, || Issue::of(IssueKind::Range, "the field's type cannot hold this number exactly"))
+    }
+
+    #[inline]
+    pub(super) fn date(&mut self, node: Node<'_>) -> Decoded<Date> {
+        if let Ok(date) = self.parsed(node, date::iso) {
+            return Ok(date);
+        }
+        if self.strict || !(is_written(node) || node.kind() == Kind::Number) {
+            return Err(Miss::Form);
+        }
+        let read = date::read(node.text(), self.locale);
+        let date = self.readable(node, read, "its day and month may be either way round: write YYYY-MM-DD")?;
+        self.convert(node, RepairKind::Date, Edit::text(&date.to_string()));
+        Ok(date)
+    }
+
+    fn readable<T>(&mut self, node: Node<'_>, read: Result<T, Unreadable>, doubt: &'static str) -> Decoded<T> {
+        read.map_err(|unreadable| match unreadable {
+            Unreadable::Invalid => Miss::Form,
+            Unreadable::Ambiguous => self.fail(node, || Issue::of(IssueKind::Ambiguous, doubt)),
+        })
+    }
+
+    /// Reads the content of a unit struct or variant.
+    pub fn unit(&mut self, node: Node<'_>) -> Decoded<()> {
+        if self.is_null_markup(node) {
+            self.edit(node, Edit::Json("null".into()));
+        } else if node.kind() != Kind::Null && !self.on_tape.sharing.is_shared(node) {
+            return Err(Miss::Form);
+        }
+        Ok(())
+    }
+}
+
+/// Whether the node is text of some sort.
+pub(super) fn is_written(node: Node<'_>) -> bool {
+    matches!(node.kind(), Kind::Text | Kind::Word | Kind::Markup | Kind::Key)
+}
+
+fn is_plain_integer(text: &str) -> bool {
+    number::is_digits(text.strip_prefix('-').unwrap_or(text)) && text != "-0"
+}
+
+/// Unquoted, `010` may be octal or the tail of `1,010`, and `1 234` may be two numbers.
+fn is_unclear_word(text: &str) -> bool {
+    let is_digit = |byte: &u8| byte.is_ascii_digit();
+    matches!(text.trim_start_matches(['-', '+']).as_bytes(), [b'0', next, ..] if is_digit(next))
+        || text.as_bytes().windows(3).any(|three| three[1] == b' ' && is_digit(&three[0]) && is_digit(&three[2]))
+}
+
+/// Whether a float that is zero or large still says what `text` said.
+#[cold]
+fn is_faithful(text: &str, size: f64, value: &dyn Display) -> bool {
+    let written = number::plain(text);
+    if size == 0.0 {
+        return written.is_some_and(|plain| plain == "0");
+    }
+    // An exponent or a fraction marks a measurement, which may be rounded. A whole number may not.
+    let is_whole = |plain: &String| !text.contains(['e', 'E']) && !plain.contains('.');
+    size.is_finite()
+        && written.filter(is_whole).is_none_or(|plain| plain == value.to_string() || plain == format!("{value:.0}"))
+}

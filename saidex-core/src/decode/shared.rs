@@ -1,0 +1,122 @@
+//! One object read by several types: a tag and its variant, or a struct and what it flattens.
+//!
+//! Each claims its own keys. The outermost then answers for those that are left.
+
+use super::{Decoded, Decoder};
+use crate::reply::Node;
+use crate::shape::{Shape, Variant};
+
+#[derive(Debug, Default)]
+pub(super) struct Sharing {
+    owner: Option<Owner>,
+    /// By the index of a key.
+    claimed: Vec<bool>,
+    /// The claims in the order made, so that they can be undone.
+    claims: Vec<u32>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Owner {
+    node: u32,
+    shape: &'static Shape,
+    variant: Option<&'static Variant>,
+    allow_unknown: bool,
+}
+
+/// What `unshare` needs to end what `share` began.
+#[derive(Debug)]
+pub struct Scope {
+    /// None if the object was shared already.
+    outer: Option<(Option<Owner>, usize)>,
+}
+
+impl Sharing {
+    #[inline]
+    pub fn is_shared(&self, node: Node<'_>) -> bool {
+        self.owner.is_some_and(|owner| owner.node == node.index)
+    }
+
+    pub fn is_claimed(&self, key: Node<'_>) -> bool {
+        self.claimed.get(key.index as usize) == Some(&true)
+    }
+
+    pub fn claim(&mut self, key: Node<'_>) {
+        self.claimed.resize(key.tape_len() as usize, false);
+        self.claimed[key.index as usize] = true;
+        self.claims.push(key.index);
+    }
+
+    pub fn claim_count(&self) -> usize {
+        self.claims.len()
+    }
+
+    /// Undoes all but the first `count` claims, and returns their keys.
+    pub fn release(&mut self, count: usize) -> impl Iterator<Item = u32> {
+        self.claims[count..].iter().for_each(|&key| self.claimed[key as usize] = false);
+        self.claims.drain(count..)
+    }
+
+    /// Whether `test` holds for a key that any reader of the shared object declares.
+    pub fn any_declared(&self, test: &mut dyn FnMut(&'static str) -> bool) -> bool {
+        self.owner.is_some_and(|owner| match owner.variant {
+            Some(variant) => variant.any_key(test),
+            None => owner.shape.any_key(test),
+        })
+    }
+
+    /// Says which variant the tag chose, if the union owns the object.
+    pub fn narrow(&mut self, scope: &Scope, variant: &'static Variant) {
+        if let (Some(owner), Some(_)) = (&mut self.owner, &scope.outer) {
+            owner.variant = Some(variant);
+        }
+    }
+}
+
+impl Decoder<'_> {
+    /// Begins to read an object, or joins those that are reading it.
+    pub fn share(
+        &mut self,
+        node: Node<'_>,
+        shape: &'static Shape,
+        variant: Option<&'static Variant>,
+    ) -> Decoded<Scope> {
+        if self.on_tape.sharing.is_shared(node) {
+            return Ok(Scope { outer: None });
+        }
+        // The content of a variant is not a value of the union, so none of its wrappers apply.
+        let is_whole = variant.is_none() || shape.named().body().is_some();
+        self.expect_object(node, is_whole.then_some(shape))?;
+        let sharing = &mut self.on_tape.sharing;
+        let outer = sharing.owner.replace(Owner { node: node.index, shape, variant, allow_unknown: false });
+        Ok(Scope { outer: Some((outer, sharing.claim_count())) })
+    }
+
+    /// Ends one type's reading of an object.
+    pub fn unshare(&mut self, scope: Scope, node: Node<'_>, allow_unknown: bool) {
+        let Some(owner) = &mut self.on_tape.sharing.owner else { return };
+        owner.allow_unknown |= allow_unknown;
+        let allow_unknown = owner.allow_unknown;
+        if scope.outer.is_some() {
+            for entry in node.entries() {
+                if !self.on_tape.sharing.is_claimed(entry.key) {
+                    self.unknown_key(entry, allow_unknown);
+                }
+            }
+        }
+        self.abandon(scope);
+    }
+
+    /// Ends the reading without judging the keys that are left.
+    pub(super) fn abandon(&mut self, scope: Scope) {
+        if let Some((outer, claims)) = scope.outer {
+            self.on_tape.sharing.owner = outer;
+            drop(self.on_tape.sharing.release(claims));
+        }
+    }
+
+    /// The keys of a shared object that `shape` declares and nothing has claimed.
+    pub(super) fn unclaimed_keys<'n>(&self, node: Node<'n>, shape: &'static Shape) -> Vec<Node<'n>> {
+        let keys = node.entries().map(|entry| entry.key);
+        keys.filter(|key| !self.on_tape.sharing.is_claimed(*key) && shape.declares(key.text())).collect()
+    }
+}

@@ -1,0 +1,104 @@
+//! Wrappers that come off a value without loss.
+
+use crate::reply::{Entry, Kind, Node};
+use crate::shape::Shape;
+use crate::spelling::name::{ANSWER_WORDS, is_one_of, same_key};
+
+/// What stands under such a key is not the answer, however well it fits.
+const NOT_ANSWERS: &[&str] = &[
+    "error",
+    "errors",
+    "exception",
+    "warning",
+    "warnings",
+    "example",
+    "examples",
+    "sample",
+    "template",
+    "schema",
+    "draft",
+    "rejected",
+    "excluded",
+    "invalid",
+];
+
+const ARGUMENT_KEYS: &[&str] = &["arguments", "parameters", "args", "input", "function"];
+const CALL_KEYS: &[&str] = &["name", "type", "id", "tool", "tool_name", "function", "call_id"];
+const SCHEMA_KEYS: &[&str] = &["$schema", "type", "title", "description", "required", "additionalProperties"];
+
+pub(super) fn is_not_an_answer(key: &str) -> bool {
+    is_one_of(key, NOT_ANSWERS)
+}
+
+/// Whether the node is a string that looks like the JSON of a container which the shape wants.
+pub(super) fn is_encoded(node: Node<'_>, shape: &'static Shape) -> bool {
+    let wants_container = shape.is_keyed() || shape.takes_list() || shape.takes_any_key();
+    wants_container
+        && matches!(node.kind(), Kind::Text | Kind::Markup)
+        && node.text().trim_start().starts_with(['{', '['])
+}
+
+/// Whether any key in or under the node is one that the shape's objects declare.
+pub(super) fn mentions(node: Node<'_>, shape: &'static Shape) -> bool {
+    let core = shape.core();
+    node.descendants().any(|inner| match inner.kind() {
+        Kind::Key => core.declares(inner.text()),
+        Kind::Text => is_encoded(inner, core) && text_mentions(inner.text(), shape),
+        _ => false,
+    })
+}
+
+/// The same, for text that is not on a tape.
+pub(super) fn text_mentions(text: &str, shape: &'static Shape) -> bool {
+    let core = shape.core();
+    text.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '-')
+        .any(|word| !word.is_empty() && core.declares(word))
+}
+
+/// What one layer of wrapping holds, if the node is a wrapper for this shape.
+pub(super) fn peel<'n>(node: Node<'n>, shape: &'static Shape) -> Option<Node<'n>> {
+    if let Some(item) = node.sole_item() {
+        let is_list_in_list = item.kind() == Kind::List && shape.item().is_some_and(|inner| !inner.takes_list());
+        return (is_list_in_list || !shape.takes_list()).then_some(item);
+    }
+    if !node.kind().has_keys() || shape.takes_any_key() {
+        return None;
+    }
+    match node.sole_entry() {
+        Some(entry) if is_wrapper_key(entry.key.text(), entry.value, shape) => Some(entry.value),
+        _ => envelope(node, shape, ARGUMENT_KEYS, CALL_KEYS)
+            .or_else(|| envelope(node, shape, &["properties"], SCHEMA_KEYS)),
+    }
+}
+
+pub(super) fn is_wrapper_key(key: &str, inner: Node<'_>, shape: &'static Shape) -> bool {
+    let core = shape.core();
+    if core.declares(key) {
+        return false;
+    }
+    // With no required field, `{"employer": {"name": ..}}` would fit a person as well as any object.
+    let is_trusted =
+        !core.is_all_optional() || is_one_of(key, ANSWER_WORDS) || (shape.item().is_some() && key == "items");
+    shape.is_named_by(key) || (is_trusted && !is_not_an_answer(key) && mentions(inner, shape))
+}
+
+/// The payload of a tool call, or of a schema that was filled with values.
+fn envelope<'n>(node: Node<'n>, shape: &'static Shape, payload_keys: &[&str], other_keys: &[&str]) -> Option<Node<'n>> {
+    let core = shape.core();
+    let is_payload = |entry: &Entry<'_>| {
+        let holds_object = entry.value.kind() == Kind::Object || entry.value.text().starts_with('{');
+        holds_object && payload_keys.contains(&entry.key.text()) && !core.declares(entry.key.text())
+    };
+    let payload = node.entries().find(is_payload)?.value;
+    let loses_nothing = |Entry { key, value }: Entry<'_>| {
+        // A `name` or `title` here could be the field of that name, unless the payload has its own.
+        let is_spare = || {
+            !core.declares(key.text())
+                || shape.is_named_by(value.text())
+                || payload.source().split(['"', '\'', '\\']).any(|word| same_key(word, key.text()))
+        };
+        value.index == payload.index || (other_keys.contains(&key.text()) && value.kind() != Kind::Object && is_spare())
+    };
+    let is_answer = !payload.is_empty() && (!core.is_keyed() || mentions(payload, shape));
+    (is_answer && node.entries().all(loses_nothing)).then_some(payload)
+}

@@ -1,0 +1,162 @@
+use std::borrow::Cow;
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Path, Segment, excerpt};
+
+const MAX_RECEIVED_CHARS: usize = 120;
+
+/// One reason why a value was not accepted.
+///
+/// It displays as its path and message. What the model wrote can hold a document's contents, so
+/// it is only available through [`received`](Self::received).
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Issue(Box<Details>);
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+struct Details {
+    path: Path,
+    kind: IssueKind,
+    message: Cow<'static, str>,
+    expected: Option<String>,
+    received: Option<String>,
+    attempt: u32,
+}
+
+/// What sort of fault an [`Issue`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum IssueKind {
+    /// The reply holds no answer.
+    NoAnswer,
+    /// The answer cannot be read as JSON or XML.
+    Syntax,
+    /// The answer is cut, elided or closed early.
+    Incomplete,
+    /// The reply, or one value in it, has more than one meaning.
+    Ambiguous,
+    /// The reply is past a limit on size, nesting or work.
+    Limit,
+    /// A required field is absent.
+    Missing,
+    /// A key is not a field of the type.
+    UnknownKey,
+    /// A value has the wrong type or format.
+    Type,
+    /// A value is none of an enum's variants.
+    Enum,
+    /// A text, list or map is too short or too long.
+    Length,
+    /// A number is out of range.
+    Range,
+    /// A text does not match its pattern.
+    Pattern,
+    /// A `validate` hook or a conversion refused a value.
+    Invalid,
+    /// An invariant does not hold.
+    Invariant,
+}
+
+impl Issue {
+    /// An issue for a hook or an invariant to return. The model reads the message when it is
+    /// asked again, so say what is wrong and what would be right.
+    pub fn new(message: impl Into<Cow<'static, str>>) -> Self {
+        Self::of(IssueKind::Invalid, message)
+    }
+
+    /// Moves the issue one step into the value that the hook was given.
+    ///
+    /// ```
+    /// # use saidex_core::Issue;
+    /// let issue = Issue::new("listed twice").at("parties").at(2);
+    /// assert_eq!(issue.to_string(), "parties[2]: listed twice");
+    /// ```
+    #[must_use]
+    pub fn at(mut self, segment: impl Into<Segment>) -> Self {
+        self.0.path.push(segment.into());
+        self
+    }
+
+    /// Where the fault is.
+    pub fn path(&self) -> &Path {
+        &self.0.path
+    }
+
+    /// What sort of fault it is.
+    pub fn kind(&self) -> IssueKind {
+        self.0.kind
+    }
+
+    /// The cause, in words.
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    /// What the type asks for at this place, where that can be said.
+    pub fn expected(&self) -> Option<&str> {
+        self.0.expected.as_deref()
+    }
+
+    /// What stood at this place, cut to 120 characters.
+    pub fn received(&self) -> Option<&str> {
+        self.0.received.as_deref()
+    }
+
+    /// The attempt of a run in which the issue arose, from 1. Outside a run it is 0.
+    pub fn attempt(&self) -> u32 {
+        self.0.attempt
+    }
+
+    pub(crate) fn of(kind: IssueKind, message: impl Into<Cow<'static, str>>) -> Self {
+        Self(Box::new(Details {
+            path: Path::default(),
+            kind,
+            message: message.into(),
+            expected: None,
+            received: None,
+            attempt: 0,
+        }))
+    }
+
+    pub(crate) fn expecting(kind: IssueKind, expected: String) -> Self {
+        let lead = if kind == IssueKind::Missing { "missing, expected" } else { "expected" };
+        let mut issue = Self::of(kind, format!("{lead} {expected}"));
+        issue.0.expected = Some(expected);
+        issue
+    }
+
+    pub(crate) fn receiving(mut self, received: &str) -> Self {
+        self.set_received(received);
+        self
+    }
+
+    pub(crate) fn set_received(&mut self, received: &str) {
+        self.0.received = Some(excerpt(received, MAX_RECEIVED_CHARS));
+    }
+
+    pub(crate) fn set_kind(&mut self, kind: IssueKind) {
+        self.0.kind = kind;
+    }
+
+    pub(crate) fn set_attempt(&mut self, attempt: u32) {
+        self.0.attempt = attempt;
+    }
+
+    pub(crate) fn path_mut(&mut self) -> &mut Path {
+        &mut self.0.path
+    }
+}
+
+impl fmt::Display for Issue {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if !self.path().is_root() {
+            write!(f, "{}: ", self.path())?;
+        }
+        f.write_str(self.message())
+    }
+}
+
+impl std::error::Error for Issue {}

@@ -1,0 +1,13 @@
+//! What was wrong with a reply, what was changed in it, and where.
+
+mod excerpt;
+mod fault;
+mod path;
+mod rejection;
+mod repair;
+
+pub use excerpt::excerpt;
+pub use fault::{Issue, IssueKind};
+pub use path::{Path, Segment};
+pub use rejection::Rejection;
+pub use repair::{Repair, RepairKind, SkippedCheck};

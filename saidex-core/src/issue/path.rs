@@ -1,0 +1,92 @@
+use std::borrow::Cow;
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::excerpt;
+
+/// A key is copied into the path of every finding below it, so a huge one must not be.
+const MAX_KEY_CHARS: usize = 200;
+
+/// A place in a value, by wire names: `parties[0].tax_id`.
+///
+/// The path of the whole value is empty, and displays as `(root)`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Path(Vec<Segment>);
+
+/// One step of a [`Path`].
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Segment {
+    /// A field, or the key of a map entry.
+    Key(Cow<'static, str>),
+    /// A position in a list or tuple, from 0.
+    Index(usize),
+}
+
+impl Path {
+    /// The steps, outermost first.
+    pub fn segments(&self) -> &[Segment] {
+        &self.0
+    }
+
+    /// Whether this is the path of the whole value.
+    pub fn is_root(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub(crate) fn push(&mut self, segment: Segment) {
+        self.0.push(segment);
+    }
+
+    pub(crate) fn prepend(&mut self, segment: Segment) {
+        self.0.insert(0, segment);
+    }
+}
+
+impl Segment {
+    /// A key that a reply supplied.
+    pub(crate) fn written(key: &str) -> Self {
+        excerpt(key, MAX_KEY_CHARS).into()
+    }
+}
+
+impl From<&'static str> for Segment {
+    fn from(key: &'static str) -> Self {
+        Self::Key(key.into())
+    }
+}
+
+impl From<String> for Segment {
+    fn from(key: String) -> Self {
+        Self::Key(key.into())
+    }
+}
+
+impl From<usize> for Segment {
+    fn from(index: usize) -> Self {
+        Self::Index(index)
+    }
+}
+
+impl fmt::Display for Path {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.is_root() {
+            return f.write_str("(root)");
+        }
+        for (position, segment) in self.0.iter().enumerate() {
+            match segment {
+                Segment::Index(index) => write!(f, "[{index}]")?,
+                Segment::Key(key) if is_awkward(key) => write!(f, "[{key:?}]")?,
+                Segment::Key(key) if position == 0 => f.write_str(key)?,
+                Segment::Key(key) => write!(f, ".{key}")?,
+            }
+        }
+        Ok(())
+    }
+}
+
+fn is_awkward(key: &str) -> bool {
+    key.is_empty() || !key.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '-'))
+}

@@ -1,0 +1,48 @@
+use std::fmt;
+
+use super::Issue;
+
+/// Why a reply or a value was not accepted. It displays every issue, one to a line.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Rejection {
+    pub(crate) issues: Vec<Issue>,
+    pub(crate) omitted: usize,
+}
+
+impl Rejection {
+    /// The first 100 issues.
+    pub fn issues(&self) -> &[Issue] {
+        &self.issues
+    }
+
+    /// How many more issues there were.
+    pub fn omitted(&self) -> usize {
+        self.omitted
+    }
+}
+
+impl From<Issue> for Rejection {
+    fn from(issue: Issue) -> Self {
+        Self { issues: vec![issue], omitted: 0 }
+    }
+}
+
+impl fmt::Display for Rejection {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (position, issue) in self.issues.iter().enumerate() {
+            if position > 0 {
+                f.write_str("\n")?;
+            }
+            write!(f, "{issue}")?;
+            if let Some(received) = issue.received() {
+                write!(f, " (got {received:?})")?;
+            }
+        }
+        if self.omitted > 0 {
+            write!(f, "\nand {} more", self.omitted)?;
+        }
+        Ok(())
+    }
+}
+
+impl std::error::Error for Rejection {}

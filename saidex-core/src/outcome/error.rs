@@ -1,0 +1,168 @@
+use std::fmt;
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::Stats;
+use crate::issue::{Issue, excerpt};
+
+const MAX_MESSAGE_CHARS: usize = 600;
+const MAX_ISSUES_SHOWN: usize = 10;
+
+/// Why there is no value.
+///
+/// `Display` and `Debug` give paths and causes. What the model wrote is only available through
+/// [`issues`](Self::issues) and [`stats`](Self::stats), so an error is safe to log.
+#[derive(Clone)]
+pub struct Error(Arc<Details>);
+
+#[derive(Clone)]
+struct Details {
+    kind: ErrorKind,
+    message: String,
+    status: Option<u16>,
+    retry_after: Option<Duration>,
+    refusal: Option<String>,
+    issues: Vec<Issue>,
+    stats: Option<Stats>,
+}
+
+/// What sort of failure an [`Error`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// A client or an extractor is set up wrongly. No call was made.
+    Config,
+    /// The input is empty or cannot be sent. No call was made.
+    Input,
+    /// No answer passed the checks.
+    Rejected,
+    /// The reply was cut short.
+    Truncated,
+    /// The model declined to answer.
+    Refused,
+    /// The provider's filter blocked the input or the reply.
+    Filtered,
+    /// The reply is past the size limit.
+    TooLarge,
+    /// A streamed list did not keep the items that had been delivered from it.
+    Retracted,
+    /// The input does not fit the model's context.
+    ContextOverflow,
+    /// The key is wrong, or may not do this.
+    Auth,
+    /// The account's quota or credit is spent.
+    Quota,
+    /// The server limits the rate, and still did after the retries.
+    RateLimit,
+    /// The server does not offer the strategy, or cannot take this schema with it.
+    Unsupported,
+    /// The server refused the request for another reason, such as an unknown model.
+    Request,
+    /// The server failed or is overloaded.
+    Server,
+    /// The server could not be reached, or the connection broke.
+    Connection,
+    /// The server took too long.
+    Timeout,
+    /// The server's response is not in its API's format.
+    Protocol,
+}
+
+impl ErrorKind {
+    /// Whether the same call may well succeed later.
+    pub fn is_transient(self) -> bool {
+        matches!(self, Self::RateLimit | Self::Server | Self::Connection | Self::Timeout)
+    }
+}
+
+impl Error {
+    /// An error for a provider to return. The message must hold no secret.
+    pub fn new(kind: ErrorKind, message: impl AsRef<str>) -> Self {
+        let message = excerpt(message.as_ref(), MAX_MESSAGE_CHARS);
+        let details =
+            Details { kind, message, status: None, retry_after: None, refusal: None, issues: Vec::new(), stats: None };
+        Self(Arc::new(details))
+    }
+
+    /// Adds the HTTP status that came with the error.
+    #[must_use]
+    pub fn with_status(mut self, status: u16) -> Self {
+        Arc::make_mut(&mut self.0).status = Some(status);
+        self
+    }
+
+    /// Adds how long the server asked callers to wait.
+    #[must_use]
+    pub fn with_retry_after(mut self, delay: Duration) -> Self {
+        Arc::make_mut(&mut self.0).retry_after = Some(delay);
+        self
+    }
+
+    /// What sort of failure this is.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    /// The HTTP status, if a server sent the error.
+    pub fn status(&self) -> Option<u16> {
+        self.0.status
+    }
+
+    /// How long the server asked callers to wait.
+    pub fn retry_after(&self) -> Option<Duration> {
+        self.0.retry_after
+    }
+
+    /// The model's own words, if it declined.
+    pub fn refusal(&self) -> Option<&str> {
+        self.0.refusal.as_deref()
+    }
+
+    /// The issues of the last answer that was rejected.
+    pub fn issues(&self) -> &[Issue] {
+        &self.0.issues
+    }
+
+    /// The record of the run. None if the error did not come from one.
+    pub fn stats(&self) -> Option<&Stats> {
+        self.0.stats.as_ref()
+    }
+
+    pub(crate) fn refused(words: String) -> Self {
+        let mut error =
+            Self::new(ErrorKind::Refused, format!("the model declined to answer: {:?}", excerpt(&words, 200)));
+        Arc::make_mut(&mut error.0).refusal = Some(words);
+        error
+    }
+
+    pub(crate) fn ending(mut self, issues: Vec<Issue>, stats: Stats) -> Self {
+        let details = Arc::make_mut(&mut self.0);
+        (details.issues, details.stats) = (issues, Some(stats));
+        self
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0.message)?;
+        let issues = if self.kind() == ErrorKind::Rejected { self.issues() } else { &[] };
+        for (position, issue) in issues.iter().take(MAX_ISSUES_SHOWN).enumerate() {
+            write!(f, "{} {issue}", if position == 0 { ':' } else { ';' })?;
+        }
+        if issues.len() > MAX_ISSUES_SHOWN {
+            write!(f, "; and {} more", issues.len() - MAX_ISSUES_SHOWN)?;
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?}: {self}", self.kind())
+    }
+}
+
+impl std::error::Error for Error {}

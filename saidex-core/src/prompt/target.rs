@@ -1,0 +1,72 @@
+//! The schemas of a type, drawn once.
+
+use std::any::TypeId;
+use std::collections::HashMap;
+use std::sync::{Arc, LazyLock, PoisonError, RwLock};
+
+use serde_json::Value;
+use serde_json::value::{RawValue, to_raw_value};
+
+use crate::decode::{Decode, xml_root};
+use crate::provider;
+use crate::schema::Schema;
+use crate::shape::Shape;
+
+const MAX_NAME_CHARS: usize = 64;
+
+/// The JSON Schema (draft 2020-12) of what `T` reads without any repair.
+pub fn json_schema<T: Decode>() -> Value {
+    Schema::of(T::SHAPE).to_json(&T::SHAPE.title())
+}
+
+/// The compact schema of `T` that prompts show.
+pub fn prompt_schema<T: Decode>() -> String {
+    Schema::of(T::SHAPE).to_compact()
+}
+
+/// A type as models are asked for it.
+#[derive(Debug)]
+pub(crate) struct Target {
+    pub id: TypeId,
+    pub title: String,
+    /// The key that holds a value which is not an object, since providers want one at the root.
+    pub wrapper: Option<&'static str>,
+    pub schema: Arc<provider::Schema>,
+    pub strict_obstacle: Option<&'static str>,
+    pub compact: String,
+    pub keys: String,
+    pub xml_root: String,
+    pub xml_template: String,
+}
+
+impl Target {
+    /// A `static` in a generic function would be shared by `Page<A>` and `Page<B>`.
+    pub fn of<T: Decode>() -> Arc<Self> {
+        static TARGETS: LazyLock<RwLock<HashMap<TypeId, Arc<Target>>>> = LazyLock::new(RwLock::default);
+        let id = TypeId::of::<T>();
+        if let Some(target) = TARGETS.read().unwrap_or_else(PoisonError::into_inner).get(&id) {
+            return target.clone();
+        }
+        let target = Arc::new(Self::new(id, T::SHAPE));
+        TARGETS.write().unwrap_or_else(PoisonError::into_inner).entry(id).or_insert(target).clone()
+    }
+
+    fn new(id: TypeId, shape: &'static Shape) -> Self {
+        let bare = Schema::of(shape);
+        let (title, xml_root) = (shape.title(), xml_root(shape));
+        let (keys, xml_template) = (bare.to_key_list(), bare.to_xml_template(&xml_root));
+        let wrapper = (!bare.is_object()).then(|| if shape.item().is_some() { "items" } else { "value" });
+        let rooted = match wrapper {
+            Some(key) => bare.wrapped(key),
+            None => bare,
+        };
+        let strict_obstacle = rooted.strict_obstacle();
+        let schema = provider::Schema {
+            name: title.chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }).take(MAX_NAME_CHARS).collect(),
+            json: to_raw_value(&rooted.to_provider_json()).unwrap_or_else(|_| RawValue::NULL.to_owned()),
+            strict: strict_obstacle.is_none(),
+        };
+        let compact = rooted.to_compact();
+        Self { id, title, wrapper, schema: Arc::new(schema), strict_obstacle, compact, keys, xml_root, xml_template }
+    }
+}

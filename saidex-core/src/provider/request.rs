@@ -1,0 +1,90 @@
+use std::sync::Arc;
+
+use serde_json::value::RawValue;
+
+use super::Message;
+
+/// One call to a model. A later call of the same run only adds turns.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Request {
+    /// The instructions. They never hold the document.
+    pub system: Arc<str>,
+    /// The conversation, which starts and ends with a turn that is not the assistant's.
+    pub turns: Vec<Turn>,
+    /// How the answer is to be given.
+    pub output: Output,
+    /// The options that the user set.
+    pub sampling: Sampling,
+}
+
+/// One turn of a conversation.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Turn {
+    /// A document, or the issues with the last reply.
+    User(String),
+    /// A reply of the model, or the answer of an example.
+    Assistant(Message),
+    /// What a tool call came to.
+    ToolResult {
+        /// The id of the call.
+        call_id: String,
+        /// The name of the tool.
+        name: String,
+        /// The result, or what went wrong.
+        content: String,
+        /// Whether it went wrong.
+        is_error: bool,
+    },
+}
+
+/// How the answer is to be given.
+#[derive(Clone, Debug, Default)]
+pub enum Output {
+    /// As text, in the form that the prompt describes.
+    #[default]
+    Text,
+    /// As text that the provider holds to the schema.
+    Native(Arc<Schema>),
+    /// As the arguments of a call to the tool with this schema.
+    Tool(Arc<Schema>),
+}
+
+/// A JSON Schema whose root is an object, in the keywords that providers take.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Schema {
+    /// Matches `[A-Za-z0-9_-]{1,64}`.
+    pub name: String,
+    /// Every property is required, and the optional ones are nullable.
+    pub json: Box<RawValue>,
+    /// Whether it is within OpenAI's strict subset.
+    pub strict: bool,
+}
+
+/// Sampling options. Send only those that are set: some models refuse even a default value.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Sampling {
+    /// The temperature.
+    pub temperature: Option<f64>,
+    /// The nucleus.
+    pub top_p: Option<f64>,
+    /// The cap on a reply's tokens, reasoning included.
+    pub max_tokens: Option<u32>,
+    /// The seed of the sampler.
+    pub seed: Option<i64>,
+    /// The reasoning effort, in the provider's own word.
+    pub effort: Option<String>,
+}
+
+impl Turn {
+    /// What the turn says.
+    pub fn text(&self) -> &str {
+        match self {
+            Self::User(text) | Self::ToolResult { content: text, .. } => text,
+            Self::Assistant(message) => message.answer(),
+        }
+    }
+}

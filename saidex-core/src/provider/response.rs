@@ -1,0 +1,94 @@
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::outcome::Usage;
+
+/// What one call to a model came to.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Response {
+    /// What the model said.
+    pub message: Message,
+    /// Why it stopped.
+    pub finish: Finish,
+    /// What it cost.
+    pub usage: Usage,
+    /// The provider's id for the response.
+    pub id: Option<String>,
+    /// The model that answered, as the provider names it.
+    pub model: Option<String>,
+}
+
+/// A turn of the model.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Message {
+    /// Its text, without any reasoning that the provider keeps apart.
+    pub text: String,
+    /// The tools that it calls.
+    pub calls: Vec<ToolCall>,
+    /// Whatever else the provider must send back unchanged, such as signed reasoning.
+    pub opaque: Option<Value>,
+}
+
+/// A model's call of a tool.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ToolCall {
+    /// What the result will refer to.
+    pub id: String,
+    /// The tool.
+    pub name: String,
+    /// The arguments as the model wrote them.
+    pub arguments: String,
+}
+
+/// Why a model stopped. Only a complete reply is ever read.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Finish {
+    /// It had finished.
+    #[default]
+    Complete,
+    /// It ran into a token limit, or stopped for a reason that is not known to mean "finished".
+    Truncated(String),
+    /// It declined, in these words.
+    Refused(String),
+    /// A filter stopped it, for this reason.
+    Filtered(String),
+}
+
+/// A piece of a streamed reply.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Chunk {
+    /// More of the text or, under [`Output::Tool`](super::Output::Tool), of the first call's arguments.
+    Delta(String),
+    /// The whole response. Send it only once the server has marked the end.
+    End(Box<Response>),
+}
+
+impl Response {
+    /// A complete reply of text.
+    pub fn text(text: impl Into<String>) -> Self {
+        Self { message: Message { text: text.into(), ..Message::default() }, ..Self::default() }
+    }
+}
+
+impl Message {
+    /// The arguments of the first call if there is one, and otherwise the text.
+    pub fn answer(&self) -> &str {
+        self.calls.first().map_or(&self.text, |call| &call.arguments)
+    }
+}
+
+impl Finish {
+    pub(crate) fn name(&self) -> &'static str {
+        match self {
+            Self::Complete => "stop",
+            Self::Truncated(_) => "length",
+            Self::Refused(_) => "refusal",
+            Self::Filtered(_) => "content_filter",
+        }
+    }
+}

@@ -1,0 +1,33 @@
+use super::{Entry, Kind, Node};
+use crate::spelling::number;
+
+impl Node<'_> {
+    /// Whether two values say the same, apart from spelling and the order of keys.
+    pub(crate) fn says_the_same(self, other: Node<'_>) -> bool {
+        if self.end() - self.index != other.end() - other.index {
+            return false;
+        }
+        match (self.kind(), other.kind()) {
+            (Kind::List, Kind::List) => self.items().zip(other.items()).all(|(a, b)| a.says_the_same(b)),
+            (Kind::Object, Kind::Object) | (Kind::Element, Kind::Element) => {
+                let mut pairs = sorted_entries(self).into_iter().zip(sorted_entries(other));
+                pairs.all(|(a, b)| a.key.text() == b.key.text() && a.value.says_the_same(b.value))
+            }
+            (Kind::Number, Kind::Number) => {
+                self.text() == other.text()
+                    || number::plain(self.text()).is_some_and(|plain| Some(plain) == number::plain(other.text()))
+            }
+            (Kind::Text | Kind::Word | Kind::Markup, Kind::Text | Kind::Word | Kind::Markup) => {
+                self.text() == other.text()
+            }
+            (a, b) => a == b && matches!(a, Kind::Null | Kind::True | Kind::False),
+        }
+    }
+}
+
+/// The sort is stable, so repeated XML elements keep their order.
+fn sorted_entries(node: Node<'_>) -> Vec<Entry<'_>> {
+    let mut entries: Vec<_> = node.entries().collect();
+    entries.sort_by_key(|entry| entry.key.text());
+    entries
+}

@@ -1,0 +1,61 @@
+//! Comments, and whether one admits that something was left out.
+
+use super::Reader;
+use crate::issue::RepairKind;
+use crate::reply::Tape;
+use crate::reply::source::{FaultKind, Source, Stop};
+
+const ELISIONS: &[&str] =
+    &["more", "rest of", "for brevity", "truncated", "and so on", "remaining fields", "other fields", "snip"];
+
+/// Beside a field these can describe the value. Among the items of a list they mean missing items.
+const LIST_ELISIONS: &[&str] = &[
+    "omitted",
+    "remaining",
+    "others",
+    "other",
+    "etc",
+    "additional",
+    "continued",
+    "continues",
+    "skipped",
+    "rest",
+    "further",
+];
+
+/// A `#` needs a space after it: `#rust` may be a value.
+pub(super) fn starts_at(source: Source<'_>, at: usize) -> Result<bool, Stop> {
+    Ok(source.has(at, "//")? || source.has(at, "/*")? || source.has(at, "# ")?)
+}
+
+pub(crate) fn is_elision(comment: &str, in_list: bool) -> bool {
+    let words: String =
+        comment.chars().map(|c| if c.is_alphanumeric() { c.to_ascii_lowercase() } else { ' ' }).collect();
+    let words = format!(" {words} ");
+    let says = |phrase: &&str| words.contains(&format!(" {phrase} "));
+    comment.contains("...")
+        || comment.contains('…')
+        || ELISIONS.iter().any(says)
+        || (in_list && LIST_ELISIONS.iter().any(says))
+}
+
+pub(super) fn is_et_cetera(word: &str) -> bool {
+    let word = word.trim_end_matches('.');
+    ["etc", "and so on"].iter().any(|phrase| word.eq_ignore_ascii_case(phrase)) || word.ends_with(" more")
+}
+
+impl Reader {
+    pub(super) fn comment(&mut self, tape: &mut Tape, source: Source<'_>) -> Result<(), Stop> {
+        let end = if source.has(self.at, "/*")? {
+            source.find_closing(self.at + 2, "*/")? + 2
+        } else {
+            source.find(self.at, |c| matches!(c, '\n' | '\r'))?.ok_or_else(|| source.ran_out())?.0
+        };
+        if is_elision(&source.text[self.at..end], !self.in_object) {
+            return FaultKind::Elided.stop(self.at);
+        }
+        tape.mend(RepairKind::Comment, self.at..end);
+        self.at = end;
+        Ok(())
+    }
+}

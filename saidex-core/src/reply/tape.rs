@@ -1,0 +1,151 @@
+//! The values of a reply in document order, as offsets into its text.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use crate::issue::{Path, Repair, RepairKind};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Null,
+    True,
+    False,
+    /// Spelt as JSON spells numbers.
+    Number,
+    /// A quoted string, or CDATA.
+    Text,
+    /// Any other unquoted value.
+    Word,
+    /// The text of an XML element or attribute, to which only the type gives a meaning.
+    Markup,
+    /// A string whose end has not arrived.
+    Growing,
+    /// Stands before each value of an object or element.
+    Key,
+    List,
+    Object,
+    /// An XML element with children or attributes. Its keys may repeat.
+    Element,
+}
+
+impl Kind {
+    #[inline]
+    pub(crate) fn is_container(self) -> bool {
+        matches!(self, Self::List | Self::Object | Self::Element)
+    }
+
+    pub(crate) fn has_keys(self) -> bool {
+        matches!(self, Self::Object | Self::Element)
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Cell {
+    pub kind: Kind,
+    /// For a string, the span leaves out the quotes.
+    pub start: u32,
+    /// While a container is open, the index of its parent.
+    pub end: u32,
+    /// For a container, the cells that it spans, itself included, or 0 while it is open.
+    /// For a text, 0 if it reads as written, or else its place in `Tape::rewrites` plus 1.
+    pub extra: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Mend {
+    kind: RepairKind,
+    start: u32,
+    end: u32,
+}
+
+#[derive(Debug)]
+pub(crate) struct Tape {
+    /// The first is a null that stands for whatever is absent.
+    pub(super) cells: Vec<Cell>,
+    /// The texts that had escapes or entities, decoded.
+    pub(super) rewritten: String,
+    pub(super) rewrites: Vec<Range<u32>>,
+    pub(super) mends: Vec<Mend>,
+}
+
+impl Tape {
+    pub(super) fn for_reply_of(bytes: usize) -> Self {
+        let mut cells = Vec::with_capacity(16 + bytes / 12);
+        cells.push(Cell { kind: Kind::Null, start: 0, end: 0, extra: 0 });
+        Self { cells, rewritten: String::new(), rewrites: Vec::new(), mends: Vec::new() }
+    }
+
+    #[inline]
+    pub(crate) fn len(&self) -> u32 {
+        self.cells.len() as u32
+    }
+
+    /// Adds a leaf that reads as written, and returns its index.
+    #[inline]
+    pub(crate) fn push(&mut self, kind: Kind, span: Range<usize>) -> u32 {
+        self.cells.push(Cell { kind, start: span.start as u32, end: span.end as u32, extra: 0 });
+        self.len() - 1
+    }
+
+    /// A leaf whose text is `decoded`, a range of `rewritten`.
+    pub(super) fn rewritten_cell(&mut self, kind: Kind, span: Range<usize>, decoded: Range<usize>) -> Cell {
+        self.rewrites.push(decoded.start as u32..decoded.end as u32);
+        Cell { kind, start: span.start as u32, end: span.end as u32, extra: self.rewrites.len() as u32 }
+    }
+
+    /// Opens a container inside `parent`, and returns its index.
+    #[inline]
+    pub(super) fn open(&mut self, kind: Kind, at: usize, parent: u32) -> u32 {
+        self.push(kind, at..parent as usize)
+    }
+
+    /// Closes a container, and returns its parent.
+    #[inline]
+    pub(super) fn close(&mut self, index: u32, end: usize) -> u32 {
+        let size = self.len() - index;
+        let cell = &mut self.cells[index as usize];
+        cell.extra = size;
+        std::mem::replace(&mut cell.end, end as u32)
+    }
+
+    /// Adds a list of copies of the closed values at `members`, and returns its index.
+    pub(crate) fn gather(&mut self, members: impl Iterator<Item = u32>, span: Range<usize>) -> u32 {
+        let list = self.open(Kind::List, span.start, 0);
+        for member in members {
+            let cell = self.cells[member as usize];
+            let size = if cell.kind.is_container() { cell.extra } else { 1 };
+            self.cells.extend_from_within(member as usize..(member + size) as usize);
+        }
+        self.close(list, span.end);
+        list
+    }
+
+    pub(super) fn mend(&mut self, kind: RepairKind, span: Range<usize>) {
+        match self.mends.last_mut() {
+            Some(last) if last.kind == kind && last.end as usize == span.start => last.end = span.end as u32,
+            _ => self.mends.push(Mend { kind, start: span.start as u32, end: span.end as u32 }),
+        }
+    }
+
+    pub(super) fn forget_mends_from(&mut self, at: usize) {
+        while self.mends.pop_if(|mend| mend.start as usize >= at).is_some() {}
+    }
+
+    /// Whether all that was read is exactly JSON.
+    pub(crate) fn is_verbatim(&self) -> bool {
+        self.mends.is_empty()
+    }
+
+    /// The repairs of syntax made within `span`.
+    pub(crate) fn repairs(&self, text: &str, span: Range<usize>) -> impl Iterator<Item = Repair> {
+        let before = |at: usize| self.mends.partition_point(|mend| (mend.start as usize) < at);
+        // Mends are in order from one piece to the next, which is all that the search needs.
+        self.mends[before(span.start)..before(span.end).max(before(span.start))].iter().map(move |mend| {
+            let original = match &text[mend.start as usize..mend.end as usize] {
+                "," => Cow::Borrowed(","),
+                other => Cow::Owned(other.to_owned()),
+            };
+            Repair { kind: mend.kind, path: Path::default(), offset: mend.start as usize, original }
+        })
+    }
+}

@@ -1,0 +1,61 @@
+//! Telling a tag from a `<` in text.
+
+use std::ops::Range;
+
+use crate::reply::source::{FaultKind, Source, Stop};
+
+#[derive(Debug)]
+pub(in crate::reply) struct Tag {
+    pub name: Range<usize>,
+    pub form: Form,
+    /// The name and the value of each.
+    pub attributes: Vec<(Range<usize>, Range<usize>)>,
+    pub end: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::reply) enum Form {
+    Opening,
+    Closing,
+    Empty,
+}
+
+/// The tag that the `<` at `at` starts, if it starts one.
+pub(in crate::reply) fn tag_at(source: Source<'_>, at: usize) -> Result<Option<Tag>, Stop> {
+    let closes = source.has(at + 1, "/")?;
+    let Some(name) = name_at(source, at + 1 + usize::from(closes))? else { return Ok(None) };
+    let mut next = name.end;
+    let mut tag =
+        Tag { name, form: if closes { Form::Closing } else { Form::Opening }, attributes: Vec::new(), end: 0 };
+    loop {
+        let Some((at, c)) = source.next_visible(next)? else { break };
+        if c == '>' {
+            return Ok(Some(Tag { end: at + 1, ..tag }));
+        }
+        if !closes && source.has(at, "/>")? {
+            return Ok(Some(Tag { form: Form::Empty, end: at + 2, ..tag }));
+        }
+        let Some(name) = name_at(source, at)?.filter(|_| at > next && !closes) else { break };
+        let Some((equals, '=')) = source.next_visible(name.end)? else { break };
+        // From here on it is meant as a tag, and must not pass as text.
+        let Some((opening, quote @ ('"' | '\''))) = source.next_visible(equals + 1)? else {
+            return FaultKind::Unexpected.stop(equals);
+        };
+        match source.find(opening + 1, |c| c == quote || c == '<')? {
+            Some((closing, c)) if c == quote => {
+                tag.attributes.push((name, opening + 1..closing));
+                next = closing + 1;
+            }
+            _ => return FaultKind::Unexpected.stop(opening),
+        }
+    }
+    if tag.attributes.is_empty() { Ok(None) } else { FaultKind::Unexpected.stop(next) }
+}
+
+fn name_at(source: Source<'_>, at: usize) -> Result<Option<Range<usize>>, Stop> {
+    if !source.peek(at)?.is_some_and(|c| c.is_alphabetic() || c == '_') {
+        return Ok(None);
+    }
+    let end = source.find(at, |c| !c.is_alphanumeric() && !matches!(c, '_' | '-' | '.' | ':'))?;
+    Ok(Some(at..end.map_or(source.text.len(), |(end, _)| end)))
+}

@@ -1,0 +1,137 @@
+//! One typed schema drawn from a shape, and its renderings for validators, providers and prompts.
+
+mod compact;
+mod json;
+mod lower;
+mod strict;
+mod xml;
+
+pub(crate) use xml::{XML_ITEM, write_xml};
+
+use crate::shape::{Format, Limits};
+
+/// A type's schema, with flattened fields and tags worked into plain objects.
+#[derive(Clone, Debug)]
+pub(crate) struct Schema {
+    root: Part,
+    /// Types that recur or are used more than once.
+    definitions: Vec<(String, Part)>,
+}
+
+#[derive(Clone, Debug)]
+struct Part {
+    form: Form,
+    description: String,
+    examples: &'static [&'static str],
+    limits: Limits,
+}
+
+#[derive(Clone, Debug)]
+enum Form {
+    Any,
+    Null,
+    Bool,
+    Integer(i128, u128),
+    Number,
+    Text(&'static Format),
+    Choice(Vec<Literal>),
+    List { item: Box<Part>, unique: bool },
+    Tuple { items: Vec<Part>, required: usize },
+    Object(Object),
+    Nullable(Box<Part>),
+    AnyOf(Vec<Part>),
+    Ref(usize),
+}
+
+#[derive(Clone, Debug)]
+struct Literal {
+    name: &'static str,
+    description: String,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Object {
+    properties: Vec<Property>,
+    /// The keys and values of a map.
+    entries: Option<Box<(Part, Part)>>,
+    allow_unknown: bool,
+}
+
+#[derive(Clone, Debug)]
+struct Property {
+    name: &'static str,
+    part: Part,
+    required: bool,
+}
+
+impl From<Form> for Part {
+    fn from(form: Form) -> Self {
+        Self { form, description: String::new(), examples: &[], limits: Limits::NONE }
+    }
+}
+
+impl Schema {
+    /// The root, seen through a reference to itself.
+    fn resolved_root(&self) -> &Part {
+        match self.root.form {
+            Form::Ref(index) => &self.definitions[index].1,
+            _ => &self.root,
+        }
+    }
+
+    /// Whether the root is one object, which is all that providers take there.
+    pub(crate) fn is_object(&self) -> bool {
+        matches!(self.resolved_root().form, Form::Object(_))
+    }
+
+    /// The schema of an object that holds this one under `key`.
+    pub(crate) fn wrapped(self, key: &'static str) -> Self {
+        Self { root: Form::Object(Object::of(key, self.root)).into(), ..self }
+    }
+}
+
+impl Object {
+    fn of(name: &'static str, part: Part) -> Self {
+        Self { properties: vec![Property { name, part, required: true }], ..Self::default() }
+    }
+}
+
+impl Property {
+    /// The part as a model is told of it: what may be left out may be null.
+    fn offered(&self) -> Part {
+        let mut part = self.part.clone();
+        if !self.required && !matches!(part.form, Form::Nullable(_) | Form::Null | Form::Any) {
+            let inner = Part { limits: part.limits, ..part.form.into() };
+            part = Part { form: Form::Nullable(Box::new(inner)), limits: Limits::NONE, ..part };
+        }
+        part
+    }
+}
+
+impl Part {
+    /// The limits in words, such as "at least 3 characters".
+    fn limit_notes(&self) -> Vec<String> {
+        let unit = match &self.form {
+            Form::Nullable(inner) => return inner.limit_notes(),
+            Form::Text(_) => "character",
+            _ => "item",
+        };
+        let limits = &self.limits;
+        let pattern = limits.pattern.map(|pattern| format!("matches {}", pattern().source));
+        [limits.length_in_words(unit), limits.range_in_words(), pattern].into_iter().flatten().collect()
+    }
+
+    /// All that a prompt says beside the type, on one line.
+    fn remark(&self) -> String {
+        let mut notes = self.limit_notes();
+        if !self.examples.is_empty() {
+            notes.push(format!("e.g. {}", self.examples.join(", ")));
+        }
+        let description = self.description.replace('\n', " ");
+        match (description.is_empty(), notes.is_empty()) {
+            (_, true) => description,
+            (true, false) => notes.join("; "),
+            (false, false) => format!("{description} ({})", notes.join("; ")),
+        }
+    }
+}

@@ -1,0 +1,29 @@
+//! The ways in which people and models write numbers, dates and names.
+
+pub(crate) mod date;
+mod locale;
+pub(crate) mod name;
+pub(crate) mod number;
+
+pub use locale::Locale;
+
+/// Why a text gave no value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Unreadable {
+    Invalid,
+    Ambiguous,
+}
+
+pub(crate) fn boolean(text: &str) -> Option<bool> {
+    let is_any = |words: [&str; 3]| words.iter().any(|word| word.eq_ignore_ascii_case(text.trim()));
+    if is_any(["true", "yes", "1"]) { Some(true) } else { is_any(["false", "no", "0"]).then_some(false) }
+}
+
+/// Characters that take no room, and that Unicode does not count as white space.
+pub(crate) fn is_invisible(c: char) -> bool {
+    matches!(c, '\u{AD}' | '\u{200B}'..='\u{200F}' | '\u{202A}'..='\u{202E}' | '\u{2060}' | '\u{FEFF}')
+}
+
+pub(crate) fn is_blank(c: char) -> bool {
+    c.is_whitespace() || is_invisible(c)
+}

@@ -1,0 +1,54 @@
+//! When two spellings are the same key, variant or type name.
+
+use super::is_blank;
+
+fn is_separator(c: char) -> bool {
+    matches!(c, '_' | '-') || is_blank(c)
+}
+
+fn key_letters(key: &str) -> impl Iterator<Item = char> {
+    key.chars().filter(|&c| !is_separator(c)).flat_map(char::to_lowercase)
+}
+
+/// Keys match without regard to case, spaces, `_` and `-`.
+pub(crate) fn same_key(a: &str, b: &str) -> bool {
+    key_letters(a).eq(key_letters(b))
+}
+
+/// Variants match without regard to case and padding. One separator may stand for another, but
+/// none is dropped: `A-` is not the grade `A`.
+pub(crate) fn same_variant(a: &str, b: &str) -> bool {
+    fn letters(text: &str) -> impl Iterator<Item = char> {
+        let unified = |c| if is_separator(c) { '_' } else { c };
+        text.trim_matches(is_blank).chars().map(unified).flat_map(char::to_lowercase)
+    }
+    letters(a).eq(letters(b))
+}
+
+pub(crate) fn is_one_of(key: &str, words: &[&str]) -> bool {
+    words.iter().any(|word| same_key(key, word))
+}
+
+/// Whether `key` is an English way to say "several of `noun`".
+pub(crate) fn is_plural(key: &str, noun: &str) -> bool {
+    const ENDINGS: [(&str, &str); 6] =
+        [("", "s"), ("", "es"), ("", "list"), ("y", "ies"), ("person", "people"), ("child", "children")];
+    let noun: String = key_letters(noun).collect();
+    ENDINGS.iter().any(|(singular, plural)| {
+        noun.strip_suffix(singular).is_some_and(|stem| key_letters(key).eq(stem.chars().chain(plural.chars())))
+    })
+}
+
+/// Keys under which a model puts its answer when it adds a wrapper of its own.
+pub(crate) const ANSWER_WORDS: &[&str] =
+    &["answer", "data", "json", "output", "properties", "response", "result", "results", "root", "value"];
+
+/// Whether unquoted text stands in for a value, as in a template, and is not one.
+pub(crate) fn is_placeholder(text: &str) -> bool {
+    const TYPES: &[&str] = &["string", "str", "number", "integer", "int", "float", "boolean", "bool"];
+    is_ellipsis(text) || (text.starts_with('<') && text.ends_with('>')) || TYPES.contains(&text)
+}
+
+pub(crate) fn is_ellipsis(text: &str) -> bool {
+    text == "…" || (text.len() >= 3 && text.bytes().all(|byte| byte == b'.'))
+}

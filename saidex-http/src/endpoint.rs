@@ -1,0 +1,283 @@
+use std::fmt;
+use std::sync::{Arc, OnceLock};
+
+use bytes::Bytes;
+use futures_util::{StreamExt, stream};
+use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
+use reqwest::{Client, redirect};
+use saidex_core::provider::{Chunk, ChunkStream, Finish, MAX_REPLY_BYTES, Request, Response};
+use saidex_core::{Error, ErrorKind};
+use serde_json::{Map, Value};
+use url::Url;
+
+use crate::events::Events;
+use crate::retry::{Clock, retry_after};
+use crate::secrets::Secrets;
+use crate::{Call, Failure, Policy, Wire};
+
+/// Room for the longest reply, escaped.
+pub(crate) const MAX_BODY_BYTES: usize = 4 * MAX_REPLY_BYTES;
+
+/// A server, with the headers and the policy for calling it.
+#[derive(Clone)]
+pub struct Endpoint {
+    base: Url,
+    headers: HeaderMap,
+    secrets: Secrets,
+    policy: Policy,
+    extra_body: Map<String, Value>,
+    own_client: Option<Client>,
+    /// Built on first use, since loading the system's certificates is slow. Clones share its pool.
+    client: Arc<OnceLock<Result<Client, String>>>,
+    /// The first option that was set wrongly. Every call fails with it.
+    mistake: Option<Error>,
+}
+
+/// An environment variable that is set and not blank.
+pub fn env_var(name: &str) -> Option<String> {
+    std::env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
+}
+
+impl Endpoint {
+    /// The server at `base_url`. Credentials and a query in it are kept, and kept secret.
+    ///
+    /// # Errors
+    ///
+    /// If it is not an HTTP or HTTPS URL.
+    pub fn new(base_url: &str) -> Result<Self, Error> {
+        let invalid = |cause: &dyn fmt::Display| {
+            Error::new(ErrorKind::Config, format!("the base URL must look like http://127.0.0.1:8080/v1: {cause}"))
+        };
+        let base = Url::parse(base_url.trim()).map_err(|error| invalid(&error))?;
+        if !matches!(base.scheme(), "http" | "https") {
+            return Err(invalid(&"it does not start with http:// or https://"));
+        }
+        let mut secrets = Secrets::default();
+        secrets.add_from_url(&base);
+        let headers = HeaderMap::from_iter([(CONTENT_TYPE, HeaderValue::from_static("application/json"))]);
+        let (policy, extra_body) = (Policy::default(), Map::new());
+        Ok(Self { base, headers, secrets, policy, extra_body, own_client: None, client: Arc::default(), mistake: None })
+    }
+
+    /// The server's host name.
+    pub fn host(&self) -> &str {
+        self.base.host_str().unwrap_or_default()
+    }
+
+    /// Sets a header whose value is no secret.
+    pub fn set_public_header(&mut self, name: &'static str, value: &'static str) {
+        self.headers.insert(name, HeaderValue::from_static(value));
+    }
+
+    /// Sets a header, whose value is kept secret.
+    pub fn set_header(&mut self, name: &str, value: &str) {
+        self.secrets.add(value);
+        if let (Ok(name), Ok(mut value)) = (HeaderName::try_from(name), HeaderValue::try_from(value.trim())) {
+            value.set_sensitive(true);
+            self.headers.insert(name, value);
+        } else {
+            let message = "a key or header holds a character that HTTP does not allow";
+            self.mistake.get_or_insert_with(|| Error::new(ErrorKind::Config, message));
+        }
+    }
+
+    /// Sets the headers in an environment variable that has one `Name: value` to a line.
+    pub fn set_headers_from_env(&mut self, variable: &str) {
+        for (name, value) in env_var(variable).unwrap_or_default().lines().filter_map(|line| line.split_once(':')) {
+            self.set_header(name.trim(), value);
+        }
+    }
+
+    /// Sets a top-level field of every request body. Objects are merged with what is there.
+    pub fn set_body_field(&mut self, name: String, value: Value) {
+        self.extra_body.insert(name, value);
+    }
+
+    /// Sends with this client.
+    pub fn set_client(&mut self, client: Client) {
+        self.own_client = Some(client);
+    }
+
+    /// The retries and timeouts.
+    pub fn policy_mut(&mut self) -> &mut Policy {
+        // The connect timeout is part of the client.
+        self.client = Arc::default();
+        &mut self.policy
+    }
+
+    /// The HTTP request that a call would send.
+    ///
+    /// # Errors
+    ///
+    /// If an option was set wrongly.
+    pub fn prepare(&self, call: Call) -> Result<reqwest::Request, Error> {
+        self.mistake.clone().map_or(Ok(()), Err)?;
+        let (path, query) = call.path.split_once('?').unwrap_or((&call.path, ""));
+        let mut url = self.base.clone();
+        url.set_path(&format!("{}/{path}", self.base.path().trim_end_matches('/')));
+        if !query.is_empty() {
+            url.query_pairs_mut().extend_pairs(url::form_urlencoded::parse(query.as_bytes()));
+        }
+        let request = self.client()?.post(url).headers(self.headers.clone()).body(self.with_extra_fields(call.body));
+        request.build().map_err(|error| self.error(error.into()))
+    }
+
+    fn with_extra_fields(&self, body: Vec<u8>) -> Bytes {
+        if self.extra_body.is_empty() {
+            return body.into();
+        }
+        let mut body = serde_json::from_slice(&body).unwrap_or_default();
+        merge(&mut body, &self.extra_body);
+        Value::Object(body).to_string().into()
+    }
+
+    fn client(&self) -> Result<&Client, Error> {
+        if let Some(client) = &self.own_client {
+            return Ok(client);
+        }
+        let built = self.client.get_or_init(|| {
+            let builder =
+                Client::builder().redirect(redirect::Policy::none()).connect_timeout(self.policy.connect_timeout);
+            builder
+                .user_agent(concat!("saidex/", env!("CARGO_PKG_VERSION")))
+                .build()
+                .map_err(|error| Failure::from(error).message)
+        });
+        built.as_ref().map_err(|cause| Error::new(ErrorKind::Config, format!("no HTTP client: {cause}")))
+    }
+
+    /// Makes one call, with retries.
+    ///
+    /// # Errors
+    ///
+    /// The last failure, with no secret in it.
+    pub async fn complete(&self, wire: &dyn Wire, request: &Request) -> Result<Response, Error> {
+        let (prepared, client, clock) =
+            (self.prepare(wire.call(request, false)?)?, self.client()?, self.policy.start());
+        let send = || async { read_whole(send(client, &prepared, clock).await?, clock, wire, request).await };
+        self.policy
+            .retry(clock, send)
+            .await
+            .map(|response| self.redacted(response))
+            .map_err(|failure| self.error(failure))
+    }
+
+    /// Makes one call and streams its reply. It is retried until a first piece has arrived.
+    ///
+    /// # Errors
+    ///
+    /// As for [`complete`](Self::complete).
+    pub async fn stream<'a>(&'a self, wire: &'a dyn Wire, request: &'a Request) -> Result<ChunkStream<'a>, Error> {
+        let (prepared, client, clock) = (self.prepare(wire.call(request, true)?)?, self.client()?, self.policy.start());
+        let open = || async {
+            let response = send(client, &prepared, clock).await?;
+            let is_document =
+                |kind: &HeaderValue| kind.to_str().is_ok_and(|kind| kind.contains("json") || kind.contains("html"));
+            if !response.status().is_success() || response.headers().get(CONTENT_TYPE).is_some_and(is_document) {
+                return Ok((Chunk::End(Box::new(read_whole(response, clock, wire, request).await?)), None));
+            }
+            let mut events = Events::new(response, clock, wire.assembler(request));
+            Ok((events.next().await?, Some(events)))
+        };
+        let (first, events) = self.policy.retry(clock, open).await.map_err(|failure| self.error(failure))?;
+        let events = events.filter(|_| matches!(first, Chunk::Delta(_))).map(Box::new);
+        let rest = stream::unfold(events, |events| async {
+            let mut events = events?;
+            let chunk = events.next().await;
+            let goes_on = matches!(chunk, Ok(Chunk::Delta(_)));
+            Some((chunk, goes_on.then_some(events)))
+        });
+        let chunks = stream::iter([Ok(first)]).chain(rest).map(|chunk| match chunk {
+            Ok(Chunk::End(response)) => Ok(Chunk::End(Box::new(self.redacted(*response)))),
+            other => other.map_err(|failure| self.error(failure)),
+        });
+        Ok(chunks.boxed())
+    }
+
+    /// The words in a finish reason end up in an error.
+    fn redacted(&self, mut response: Response) -> Response {
+        if let Finish::Truncated(words) | Finish::Refused(words) | Finish::Filtered(words) = &mut response.finish {
+            *words = self.secrets.redact(words);
+        }
+        response
+    }
+
+    fn error(&self, failure: Failure) -> Error {
+        let (server, cause) = (self.base.origin().ascii_serialization(), self.secrets.redact(&failure.message));
+        let cause = cause.replace(char::is_control, " ");
+        let error = match failure.status {
+            Some(status) => {
+                Error::new(failure.kind, format!("{server} answered {status}: {cause}")).with_status(status)
+            }
+            None => Error::new(failure.kind, format!("{server}: {cause}")),
+        };
+        failure.retry_after.into_iter().fold(error, Error::with_retry_after)
+    }
+}
+
+async fn send(client: &Client, request: &reqwest::Request, clock: Clock) -> Result<reqwest::Response, Failure> {
+    let request =
+        request.try_clone().ok_or_else(|| Failure::new(ErrorKind::Config, "the request cannot be repeated"))?;
+    clock.wait(client.execute(request)).await
+}
+
+async fn read_whole(
+    mut response: reqwest::Response,
+    clock: Clock,
+    wire: &dyn Wire,
+    request: &Request,
+) -> Result<Response, Failure> {
+    let status = response.status();
+    let length = response.content_length().unwrap_or_default();
+    if length > MAX_BODY_BYTES as u64 {
+        return Err(too_large());
+    }
+    let mut body = Vec::with_capacity(length as usize);
+    while let Some(bytes) = clock.wait(response.chunk()).await? {
+        if body.len() + bytes.len() > MAX_BODY_BYTES {
+            return Err(too_large());
+        }
+        body.extend_from_slice(&bytes);
+    }
+    let read = match status.as_u16() {
+        200..300 => wire.response(request, &body),
+        300..400 => Err(Failure::new(
+            ErrorKind::Request,
+            "a redirect, which is not followed: set the base URL to where it leads",
+        )),
+        status => wire.failure(request, status, &body),
+    };
+    let headers = response.headers();
+    read.map_err(|failure| Failure {
+        status: Some(status.as_u16()),
+        retry_after: retry_after(headers).or(failure.retry_after),
+        should_retry: headers.get("x-should-retry").and_then(|value| value.to_str().ok()?.parse().ok()),
+        ..failure
+    })
+}
+
+pub(crate) fn too_large() -> Failure {
+    Failure::new(
+        ErrorKind::TooLarge,
+        format!("the response is too long for a reply of at most {} MiB", MAX_REPLY_BYTES >> 20),
+    )
+}
+
+fn merge(body: &mut Map<String, Value>, extra: &Map<String, Value>) {
+    for (name, value) in extra {
+        match (body.get_mut(name), value) {
+            (Some(Value::Object(inner)), Value::Object(extra)) => merge(inner, extra),
+            _ => drop(body.insert(name.clone(), value.clone())),
+        }
+    }
+}
+
+impl fmt::Debug for Endpoint {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Endpoint")
+            .field("url", &format_args!("{}{}", self.base.origin().ascii_serialization(), self.base.path()))
+            .field("headers", &self.headers.keys().collect::<Vec<_>>())
+            .field("policy", &self.policy)
+            .finish_non_exhaustive()
+    }
+}

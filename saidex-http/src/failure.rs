@@ -1,0 +1,62 @@
+use std::error::Error as _;
+use std::time::Duration;
+
+use saidex_core::ErrorKind;
+
+/// A failed call, before the secrets are taken out of its message.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Failure {
+    /// What sort of failure it is.
+    pub kind: ErrorKind,
+    /// The cause, in the server's words if it gave any.
+    pub message: String,
+    /// How long the server asked callers to wait.
+    pub retry_after: Option<Duration>,
+    pub(crate) status: Option<u16>,
+    /// The server's own word on whether to try again.
+    pub(crate) should_retry: Option<bool>,
+}
+
+impl Failure {
+    /// A failure of this kind.
+    pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+        Self { kind, message: message.into(), retry_after: None, status: None, should_retry: None }
+    }
+
+    /// What an HTTP status means when the body says no more.
+    pub fn kind_of_status(status: u16) -> ErrorKind {
+        match status {
+            401 | 403 => ErrorKind::Auth,
+            402 => ErrorKind::Quota,
+            408 | 504 => ErrorKind::Timeout,
+            413 => ErrorKind::ContextOverflow,
+            429 => ErrorKind::RateLimit,
+            501 => ErrorKind::Request,
+            409 | 500.. => ErrorKind::Server,
+            _ => ErrorKind::Request,
+        }
+    }
+
+    /// A failure whose body is not the API's error object, such as a proxy's page.
+    pub fn of_unknown_body(status: u16, body: &[u8]) -> Self {
+        let text = String::from_utf8_lossy(body);
+        let title =
+            text.split_once("<title>").and_then(|(_, rest)| rest.split_once("</title>")).map(|(title, _)| title);
+        let words = if text.trim_start().starts_with('<') { title.unwrap_or("an HTML page") } else { text.trim() };
+        Self::new(Self::kind_of_status(status), words)
+    }
+}
+
+impl From<reqwest::Error> for Failure {
+    fn from(error: reqwest::Error) -> Self {
+        let error = error.without_url();
+        let kind = match &error {
+            error if error.is_timeout() => ErrorKind::Timeout,
+            error if error.is_builder() => ErrorKind::Config,
+            _ => ErrorKind::Connection,
+        };
+        let causes = std::iter::successors(error.source(), |&cause| cause.source());
+        Self::new(kind, causes.last().map_or_else(|| error.to_string(), |cause| format!("{error}: {cause}")))
+    }
+}

@@ -1,0 +1,43 @@
+use std::cmp::Reverse;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use percent_encoding::percent_decode_str;
+use secrecy::{ExposeSecret, SecretString};
+use url::Url;
+
+/// A shorter value, such as a header's `1`, would blank out parts of ordinary words.
+const MIN_SECRET_BYTES: usize = 4;
+
+/// Every text that must not be shown, longest first.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Secrets(Vec<SecretString>);
+
+impl Secrets {
+    /// Adds a value, and its last word too, since a server may echo a token without its `Bearer`.
+    pub fn add(&mut self, secret: &str) {
+        let forms = [secret.trim(), secret.split_whitespace().next_back().unwrap_or_default()];
+        self.0.extend(forms.into_iter().filter(|form| form.len() >= MIN_SECRET_BYTES).map(SecretString::from));
+        self.0.sort_by_key(|secret| Reverse(secret.expose_secret().len()));
+    }
+
+    pub fn add_from_url(&mut self, url: &Url) {
+        let decoded = |text| percent_decode_str(text).decode_utf8_lossy();
+        let (user, password) = (url.username(), url.password().unwrap_or_default());
+        let values = url
+            .query()
+            .unwrap_or_default()
+            .split('&')
+            .map(|pair| pair.split_once('=').map_or(pair, |(_, value)| value));
+        for written in values.chain([user, password]) {
+            self.add(written);
+            self.add(&decoded(written));
+        }
+        if !(user.is_empty() && password.is_empty()) {
+            self.add(&BASE64_STANDARD.encode(format!("{}:{}", decoded(user), decoded(password))));
+        }
+    }
+
+    pub fn redact(&self, text: &str) -> String {
+        self.0.iter().fold(text.to_owned(), |text, secret| text.replace(secret.expose_secret(), "[redacted]"))
+    }
+}

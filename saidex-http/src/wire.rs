@@ -1,0 +1,80 @@
+use saidex_core::provider::{Chunk, Request, Response};
+use saidex_core::{Error, ErrorKind};
+use serde::{Deserialize, Serialize};
+
+use crate::Failure;
+
+/// The translation to and from one API's format.
+pub trait Wire: Send + Sync {
+    /// The HTTP call for a request.
+    ///
+    /// # Errors
+    ///
+    /// If the format cannot express the request.
+    fn call(&self, request: &Request, stream: bool) -> Result<Call, Error>;
+
+    /// Reads the body of a successful call.
+    ///
+    /// # Errors
+    ///
+    /// If the body holds an error, or is not in the format.
+    fn response(&self, request: &Request, body: &[u8]) -> Result<Response, Failure>;
+
+    /// Reads the body of a failed call. Now and then it holds a reply that can still be used.
+    ///
+    /// # Errors
+    ///
+    /// What the status and the body say went wrong.
+    fn failure(&self, request: &Request, status: u16, body: &[u8]) -> Result<Response, Failure>;
+
+    /// Starts to read a stream.
+    fn assembler<'a>(&'a self, request: &'a Request) -> Box<dyn Assembler + 'a>;
+}
+
+/// Builds a response from the events of a stream.
+pub trait Assembler: Send {
+    /// Reads the data of one event. [`Chunk::End`] ends the stream.
+    ///
+    /// # Errors
+    ///
+    /// If the event is an error, or is not in the format.
+    fn event(&mut self, data: &str) -> Result<Option<Chunk>, Failure>;
+
+    /// The response, for a format whose stream ends with no event to say so.
+    fn end(&mut self) -> Option<Response> {
+        None
+    }
+}
+
+/// A POST of JSON.
+#[derive(Debug)]
+pub struct Call {
+    pub(crate) path: String,
+    pub(crate) body: Vec<u8>,
+}
+
+impl Call {
+    /// A call to `path`, which is relative to the base URL and may have a query.
+    ///
+    /// # Errors
+    ///
+    /// If the body does not serialise.
+    pub fn new(path: impl Into<String>, body: &impl Serialize) -> Result<Self, Error> {
+        let mut bytes = Vec::with_capacity(4096);
+        serde_json::to_writer(&mut bytes, body).map_err(|error| Error::new(ErrorKind::Config, error.to_string()))?;
+        Ok(Self { path: path.into(), body: bytes })
+    }
+}
+
+/// Parses a body or an event.
+///
+/// # Errors
+///
+/// [`ErrorKind::Protocol`], in words that quote nothing from a reply.
+pub fn from_json<'a, T: Deserialize<'a>>(body: &'a [u8]) -> Result<T, Failure> {
+    serde_json::from_slice(body).map_err(|error| {
+        let what = if body.trim_ascii_start().starts_with(b"<") { "an HTML page" } else { "not in the API's format" };
+        let place = format!("line {}, column {}", error.line(), error.column());
+        Failure::new(ErrorKind::Protocol, format!("the response is {what} ({place}): check the base URL"))
+    })
+}

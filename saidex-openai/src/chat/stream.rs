@@ -1,0 +1,81 @@
+use std::mem::take;
+
+use saidex_core::provider::{Chunk, Output, Request, Response};
+use saidex_http::{Assembler, Failure, from_json};
+use serde::de::IgnoredAny;
+
+use super::response::{Call, Completion, Message, finish};
+use crate::server::Server;
+
+pub(super) struct Stream<'a> {
+    server: Server,
+    request: &'a Request,
+    response: Response,
+    message: Message,
+    reason: Option<String>,
+    has_labels: bool,
+}
+
+impl<'a> Stream<'a> {
+    pub fn new(server: Server, request: &'a Request) -> Self {
+        Self {
+            server,
+            request,
+            response: Response::default(),
+            message: Message::default(),
+            reason: None,
+            has_labels: false,
+        }
+    }
+
+    /// Adds to a tool call, and returns the new arguments if it is the first.
+    fn merge_call(&mut self, delta: Call) -> Option<String> {
+        let calls = self.message.tool_calls.get_or_insert_default();
+        let continues = |call: &Call| {
+            call.index == delta.index
+                && delta.id.as_ref().is_none_or(|id| id.is_empty() || Some(id) == call.id.as_ref())
+        };
+        let position = calls.iter().rposition(continues).unwrap_or_else(|| {
+            calls.push(Call { index: delta.index, id: delta.id, ..Call::default() });
+            calls.len() - 1
+        });
+        let function = &mut calls[position].function;
+        function.name = function.name.take().filter(|name| !name.is_empty()).or(delta.function.name);
+        append(&mut function.arguments, delta.function.arguments.as_deref());
+        delta.function.arguments.filter(|_| position == 0)
+    }
+}
+
+impl Assembler for Stream<'_> {
+    fn event(&mut self, data: &str) -> Result<Option<Chunk>, Failure> {
+        if data == "[DONE]" {
+            let response = finish(take(&mut self.response), take(&mut self.message), self.reason.take(), self.server)?;
+            return Ok(Some(Chunk::End(Box::new(response))));
+        }
+        // Every chunk repeats these, so they are only allocated once.
+        if !std::mem::replace(&mut self.has_labels, true) {
+            let first: Completion<String> = from_json(data.as_bytes())?;
+            (self.response.id, self.response.model) = (first.id, first.model);
+        }
+        let mut chunk: Completion<IgnoredAny> = from_json(data.as_bytes())?;
+        let choice = chunk.take_choice(self.request)?;
+        if let Some(tokens) = chunk.usage {
+            self.response.usage = (*tokens).into();
+        }
+        let Some(choice) = choice else { return Ok(None) };
+        self.reason = choice.finish_reason.filter(|reason| !reason.is_empty()).or(self.reason.take());
+        let delta = choice.message.unwrap_or_default();
+        append(&mut self.message.content, delta.content.as_deref());
+        append(&mut self.message.refusal, delta.refusal.as_deref());
+        let arguments: String =
+            delta.tool_calls.into_iter().flatten().filter_map(|call| self.merge_call(call)).collect();
+        let shown = if matches!(self.request.output, Output::Tool(_)) { Some(arguments) } else { delta.content };
+        Ok(shown.filter(|text| !text.is_empty()).map(Chunk::Delta))
+    }
+}
+
+fn append(whole: &mut Option<String>, piece: Option<&str>) {
+    if let Some(piece) = piece {
+        whole.get_or_insert_default().push_str(piece);
+    }
+}

@@ -1,0 +1,52 @@
+//! What a server's error object means.
+
+use saidex_core::ErrorKind;
+use saidex_core::provider::{Output, Request};
+use saidex_http::Failure;
+use serde_json::Value;
+
+const QUOTA: &[&str] =
+    &["insufficient_quota", "credit_balance_exhausted", "spend_limit_exceeded", "usage_limit_exceeded", "billing_"];
+const OVERFLOW: &[&str] =
+    &["context_length_exceeded", "exceed_context_size", "maximum context length", "context window"];
+const FILTER: &[&str] = &["content_filter", "content_policy", "invalid_prompt"];
+const SCHEMA: &[&str] =
+    &["response_format", "text.format", "schema", "grammar", "structured output", "structured_output", "json mode"];
+const TOOLS: &[&str] = &["tool", "function", "schema", "grammar"];
+
+/// `status` is None for an error inside a successful response.
+pub(crate) fn failure(error: &Value, status: Option<u16>, request: &Request) -> Failure {
+    let text = |key| error.get(key).and_then(Value::as_str).unwrap_or_default();
+    let message = error.as_str().unwrap_or(text("message"));
+    let labels = format!("{} {}", text("type"), text("code")).to_lowercase();
+    let all = format!("{labels} {} {}", text("param"), message).to_lowercase();
+    let any = |signs: &[&str], text: &str| signs.iter().any(|sign| text.contains(sign));
+    let numeric_code = error.get("code").and_then(Value::as_u64).and_then(|code| u16::try_from(code).ok());
+    let status = status.or(numeric_code.filter(|code| (400..600).contains(code)));
+    let refuses_output = match request.output {
+        Output::Text => false,
+        Output::Native(_) => any(SCHEMA, &all),
+        Output::Tool(_) => any(TOOLS, &all),
+    };
+    let kind = match status {
+        _ if any(QUOTA, &labels) => ErrorKind::Quota,
+        _ if any(OVERFLOW, &all) => ErrorKind::ContextOverflow,
+        _ if any(FILTER, &labels) => ErrorKind::Filtered,
+        // llama.cpp answers 500 to a feature that it was started without.
+        None | Some(400 | 404 | 422 | 500 | 501) if refuses_output => ErrorKind::Unsupported,
+        Some(status) => Failure::kind_of_status(status),
+        None if any(&["rate_limit", "slow_down"], &labels) => ErrorKind::RateLimit,
+        None if any(&["api_key", "authentication"], &labels) => ErrorKind::Auth,
+        None if labels.contains("invalid") => ErrorKind::Request,
+        None => ErrorKind::Server,
+    };
+    Failure::new(kind, if message.is_empty() { error.to_string() } else { message.to_owned() })
+}
+
+pub(crate) fn failure_in_body(body: &[u8], status: u16, request: &Request) -> Failure {
+    let Ok(body) = serde_json::from_slice::<Value>(body) else {
+        let plain = Failure::of_unknown_body(status, body);
+        return failure(&plain.message.into(), Some(status), request);
+    };
+    failure(body.get("error").or(body.get("detail")).unwrap_or(&body), Some(status), request)
+}

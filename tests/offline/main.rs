@@ -1,0 +1,4 @@
+//! The tests that need no model, no key and no data from outside the repository.
+
+mod corpus;
+mod types;
