@@ -47,13 +47,14 @@ pub mod __private {
     pub use std::ops::Bound;
     pub use std::option::Option::{self, None, Some};
     pub use std::primitive::{f64, i128, usize};
-    pub use std::result::Result::{Err, Ok};
+    pub use std::result::Result::{self, Err, Ok};
     pub use std::string::String;
 
     pub use serde::de::DeserializeOwned;
 
     pub use crate::check::Findings;
     pub use crate::decode::{Decode, Decoded, Decoder, Keyed, Miss, Previewer, Shown};
+    pub use crate::issue::Issue;
     pub use crate::reply::Node;
     pub use crate::shape::{Field, Limits, Named, Number, Pattern, Shape, Style, Tagging, Variant};
 }

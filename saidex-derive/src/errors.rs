@@ -23,6 +23,8 @@ impl Errors {
 
 /// The one of `known` that `written` is likely a slip for.
 pub fn nearest<'a>(written: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let scored = known.into_iter().map(|name| (strsim::jaro_winkler(written, name), name));
+    let scored = known.into_iter().map(|name| {
+        (if strsim::damerau_levenshtein(written, name) == 1 { 1.0 } else { strsim::jaro_winkler(written, name) }, name)
+    });
     scored.filter(|(score, _)| *score > 0.78).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, name)| name)
 }

@@ -3,6 +3,7 @@
 //! A provider implements [`Wire`] for its format, and hands it to an [`Endpoint`].
 
 mod endpoint;
+mod envelope;
 mod events;
 mod failure;
 mod options;
@@ -11,6 +12,7 @@ mod secrets;
 mod wire;
 
 pub use endpoint::{Endpoint, env_var};
+pub use envelope::Envelope;
 pub use failure::Failure;
 pub use reqwest;
 pub use retry::Policy;

@@ -72,7 +72,8 @@ impl Call {
 ///
 /// [`ErrorKind::Protocol`], in words that quote nothing from a reply.
 pub fn from_json<'a, T: Deserialize<'a>>(body: &'a [u8]) -> Result<T, Failure> {
-    serde_json::from_slice(body).map_err(|error| {
+    // One pass over all the bytes is faster than serde_json's check of each string.
+    str::from_utf8(body).map_or_else(|_| serde_json::from_slice(body), serde_json::from_str).map_err(|error| {
         let what = if body.trim_ascii_start().starts_with(b"<") { "an HTML page" } else { "not in the API's format" };
         let place = format!("line {}, column {}", error.line(), error.column());
         Failure::new(ErrorKind::Protocol, format!("the response is {what} ({place}): check the base URL"))

@@ -18,6 +18,12 @@ const TOOLS: &[&str] = &["tool", "function", "schema", "grammar"];
 pub(crate) fn failure(error: &Value, status: Option<u16>, request: &Request) -> Failure {
     let text = |key| error.get(key).and_then(Value::as_str).unwrap_or_default();
     let message = error.as_str().unwrap_or(text("message"));
+    // llama.cpp goes on to quote the model's reply.
+    let message = if message.starts_with("Failed to parse input") {
+        "the server could not parse the model's reply"
+    } else {
+        message
+    };
     let labels = format!("{} {}", text("type"), text("code")).to_lowercase();
     let all = format!("{labels} {} {}", text("param"), message).to_lowercase();
     let any = |signs: &[&str], text: &str| signs.iter().any(|sign| text.contains(sign));

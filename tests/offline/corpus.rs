@@ -35,6 +35,8 @@ macro_rules! with_type {
     };
 }
 
+pub(crate) use with_type;
+
 fn read<T: Extract + Serialize>(case: &Case) -> Result<(Value, usize), Rejection> {
     let parsed =
         if case.format == "xml" { saidex::parse_xml::<T>(&case.reply) } else { saidex::parse::<T>(&case.reply) }?;

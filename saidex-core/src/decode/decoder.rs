@@ -124,7 +124,7 @@ impl<'c> Decoder<'c> {
             _ => return false,
         };
         let Body::Value(root) = root else { return false };
-        let view = View { text, tape: &scan.tape };
+        let view = View::new(text, &scan.tape);
         let root = view.node(root);
         // `"[urgent]"` is as likely a text.
         if root.kind() == Kind::List && root.items().any(|item| item.kind() == Kind::Word) {

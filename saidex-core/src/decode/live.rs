@@ -71,7 +71,7 @@ impl Live {
         let Some(outer) = self.scan.open_value().or(last_value).filter(|&outer| outer != self.outer) else {
             return false;
         };
-        let view = View { text: &self.text, tape: &self.scan.tape };
+        let view = View::new(&self.text, &self.scan.tape);
         let Some(root) = unwrapped(view.node(outer), shape, reading) else { return false };
         self.next_item = self.next_item.filter(|_| {
             self.root == 0
@@ -91,7 +91,7 @@ impl Live {
             *partial = None;
             self.previewer = Previewer::new(reading.strict, reading.locale);
         }
-        let view = View { text: &self.text, tape: &self.scan.tape };
+        let view = View::new(&self.text, &self.scan.tape);
         // Once the value has closed and been shown, there is nothing more to show.
         if self.root != 0 && !std::mem::replace(&mut self.previewer.is_over, view.node(self.root).is_complete()) {
             self.previewer.update::<T>(partial, view.node(self.root));
@@ -102,7 +102,7 @@ impl Live {
     /// every check. After one that does not, there are no more.
     pub fn next_item<T: Decode>(&mut self, reading: &Reading<'_>) -> Option<(T, String)> {
         self.follow_root(<Vec<T>>::SHAPE, reading);
-        let view = View { text: &self.text, tape: &self.scan.tape };
+        let view = View::new(&self.text, &self.scan.tape);
         let list = Some(view.node(self.root)).filter(|list| matches!(list.kind(), Kind::List | Kind::Element))?;
         let cell = self.next_item?.max(list.index + 1) + u32::from(list.kind() == Kind::Element);
         let item = (cell < list.end()).then(|| list.at(cell)).filter(|item| item.is_complete())?;

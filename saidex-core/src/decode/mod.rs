@@ -40,7 +40,7 @@ use crate::shape::{Shape, Variant};
 )]
 pub trait Decode: Sized + Send + Sync + 'static {
     /// What is known of a value while its reply is still arriving.
-    type Partial: Send + 'static;
+    type Partial: 'static;
 
     /// How the type appears in a reply.
     const SHAPE: &'static Shape;

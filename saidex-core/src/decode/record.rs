@@ -119,7 +119,7 @@ fn assign_exact<'n>(node: Node<'n>, fields: &[Field], nodes: &mut [Node<'n>]) ->
     let mut position = 0;
     for entry in node.entries() {
         let key = entry.key.bytes();
-        if fields.get(position).is_none_or(|field| field.name.as_bytes() != key) {
+        if fields.get(position).is_none_or(|field| !is_same(field.name.as_bytes(), key)) {
             let Some(found) = fields.iter().position(|field| field.name.as_bytes() == key) else { return false };
             position = found;
         }
@@ -129,4 +129,15 @@ fn assign_exact<'n>(node: Node<'n>, fields: &[Field], nodes: &mut [Node<'n>]) ->
         position += 1;
     }
     true
+}
+
+/// Keys are short, and two overlapping words compare most of them faster than a call to `memcmp`.
+#[inline]
+fn is_same(a: &[u8], b: &[u8]) -> bool {
+    match a.len() {
+        len if len != b.len() => false,
+        4..8 => a.first_chunk::<4>() == b.first_chunk() && a.last_chunk::<4>() == b.last_chunk(),
+        8..=16 => a.first_chunk::<8>() == b.first_chunk() && a.last_chunk::<8>() == b.last_chunk(),
+        _ => a == b,
+    }
 }

@@ -26,6 +26,9 @@ impl Decoder<'_> {
     /// Decodes an enum by its tag.
     #[inline]
     pub fn tagged<T>(&mut self, node: Node<'_>, shape: &'static Shape, build: Build<T>) -> Decoded<T> {
+        if let Some(index) = exact_literal(node, shape.named()) {
+            return build(index, node.absent(), self);
+        }
         let choice = self.choose(node, shape)?;
         let built = build(choice.index, choice.content, self);
         if choice.scope.is_some() || built.is_err() || self.findings.has_notes_since(choice.mark) {
@@ -152,6 +155,16 @@ impl Decoder<'_> {
             self.unshare(scope, node, choice.drops_rest || (variant.allow_unknown && !keeps_own_object));
         }
     }
+}
+
+/// The usual case: a unit variant's name, quoted and spelt right.
+#[inline]
+fn exact_literal(node: Node<'_>, named: &Named) -> Option<usize> {
+    let text = (named.tagging == Tagging::External && node.kind() == Kind::Text).then(|| node.bytes())?;
+    named
+        .variants
+        .iter()
+        .position(|variant| variant.name.as_bytes() == text && variant.style == Style::Unit && !variant.untagged)
 }
 
 /// The tagged variant that `text` names, and the repair that this takes.

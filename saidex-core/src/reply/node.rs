@@ -7,6 +7,8 @@ use super::tape::{Cell, Kind, Tape};
 pub(crate) struct View<'a> {
     pub text: &'a str,
     pub tape: &'a Tape,
+    /// The tape's, one step nearer.
+    cells: &'a [Cell],
 }
 
 /// One value in a reply.
@@ -23,6 +25,10 @@ pub(crate) struct Entry<'a> {
 }
 
 impl<'a> View<'a> {
+    pub fn new(text: &'a str, tape: &'a Tape) -> Self {
+        Self { text, tape, cells: &tape.cells }
+    }
+
     pub fn node(&'a self, index: u32) -> Node<'a> {
         Node { view: self, index }
     }
@@ -31,7 +37,7 @@ impl<'a> View<'a> {
 impl<'a> Node<'a> {
     #[inline]
     fn cell(self) -> &'a Cell {
-        &self.view.tape.cells[self.index as usize]
+        &self.view.cells[self.index as usize]
     }
 
     /// Another node of the same tape.
@@ -57,10 +63,15 @@ impl<'a> Node<'a> {
     }
 
     /// What a leaf says, with its escapes decoded.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn text(self) -> &'a str {
+        if self.cell().extra == 0 { self.source() } else { self.rewritten_text() }
+    }
+
+    #[inline(never)]
+    fn rewritten_text(self) -> &'a str {
         let cell = self.cell();
-        if cell.extra == 0 || cell.kind.is_container() {
+        if cell.kind.is_container() {
             return self.source();
         }
         let range = &self.view.tape.rewrites[cell.extra as usize - 1];
@@ -74,12 +85,12 @@ impl<'a> Node<'a> {
             Cell { extra: 0, start, end, .. } => {
                 self.view.text.as_bytes().get(*start as usize..*end as usize).unwrap_or_default()
             }
-            _ => self.text().as_bytes(),
+            _ => self.rewritten_text().as_bytes(),
         }
     }
 
     /// The node as it was written.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn source(self) -> &'a str {
         let cell = self.cell();
         self.view.text.get(cell.start as usize..cell.end as usize).unwrap_or_default()

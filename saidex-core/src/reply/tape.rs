@@ -70,7 +70,7 @@ pub(crate) struct Tape {
 
 impl Tape {
     pub(super) fn for_reply_of(bytes: usize) -> Self {
-        let mut cells = Vec::with_capacity(16 + bytes / 12);
+        let mut cells = Vec::with_capacity((bytes / 13).max(32));
         cells.push(Cell { kind: Kind::Null, start: 0, end: 0, extra: 0 });
         Self { cells, rewritten: String::new(), rewrites: Vec::new(), mends: Vec::new() }
     }
@@ -137,7 +137,7 @@ impl Tape {
     }
 
     /// The repairs of syntax made within `span`.
-    pub(crate) fn repairs(&self, text: &str, span: Range<usize>) -> impl Iterator<Item = Repair> {
+    pub(crate) fn repairs(&self, text: &str, span: Range<usize>) -> impl ExactSizeIterator<Item = Repair> {
         let before = |at: usize| self.mends.partition_point(|mend| (mend.start as usize) < at);
         // Mends are in order from one piece to the next, which is all that the search needs.
         self.mends[before(span.start)..before(span.end).max(before(span.start))].iter().map(move |mend| {

@@ -5,7 +5,7 @@ use std::ops::Bound;
 use serde_json::{Map, Value, json};
 
 use super::{Form, Literal, Object, Part, Schema};
-use crate::shape::{Format, Number};
+use crate::shape::{Format, Number, Pattern};
 
 /// Whom a JSON Schema is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -119,8 +119,11 @@ impl Writer<'_> {
         put(&mut out, "format", format.keyword.filter(|&keyword| exact || is_portable_format(keyword)));
         put(&mut out, "minLength", part.limits.min_len.or(format.chars));
         put(&mut out, "maxLength", part.limits.max_len.or(format.chars));
-        let pattern = part.limits.pattern.map(|pattern| pattern().source).or(format.pattern);
-        put(&mut out, "pattern", pattern.filter(|pattern| exact || is_portable_pattern(pattern)));
+        let own = part
+            .limits
+            .pattern
+            .and_then(|pattern| if exact { Some(pattern().source.into()) } else { portable(pattern()) });
+        put(&mut out, "pattern", own.or(format.pattern.map(str::to_owned)));
         out
     }
 
@@ -182,8 +185,8 @@ fn unenforced_notes(part: &Part) -> Vec<String> {
     {
         notes.extend(format.layout.map(|layout| format!("A {} ({layout})", format.name)));
     }
-    let pattern = part.limits.pattern.map(|pattern| pattern().source);
-    notes.extend(pattern.filter(|pattern| !is_portable_pattern(pattern)).map(|pattern| format!("Matches {pattern}")));
+    let pattern = part.limits.pattern.map(|pattern| pattern()).filter(|pattern| portable(pattern).is_none());
+    notes.extend(pattern.map(|pattern| format!("Matches {}", pattern.source)));
     if !part.examples.is_empty() {
         notes.push(format!("E.g. {}", part.examples.join(", ")));
     }
@@ -194,12 +197,14 @@ fn is_portable_format(keyword: &str) -> bool {
     matches!(keyword, "date" | "date-time" | "duration" | "uuid")
 }
 
-/// Whether servers that turn a pattern into a grammar read it as we do. They need it anchored,
-/// and know no flags, Unicode classes or word boundaries.
-fn is_portable_pattern(pattern: &str) -> bool {
-    const UNPORTABLE: &[&str] =
-        &["(?", "[[:", "&&", "--", r"\p", r"\P", r"\b", r"\B", r"\A", r"\z", r"\x{", "$|", "|^"];
-    pattern.starts_with('^') && pattern.ends_with('$') && !UNPORTABLE.iter().any(|syntax| pattern.contains(syntax))
+/// The pattern as servers that make a grammar of it can take it. llama.cpp needs it anchored,
+/// drops the whole grammar on an escape that it does not know, and lets `.` match the closing quote.
+fn portable(pattern: &Pattern) -> Option<String> {
+    const UNPORTABLE: &[&str] = &["(?", "[^", "[[", "&&", "--", "$|", "|^", "\"", "\\", ".", "*?", "+?"];
+    let written = pattern.with_ascii_classes();
+    let unescaped = ".()[]{}|*+?$^".chars().fold(written.clone(), |text, c| text.replace(&format!("\\{c}"), "_"));
+    let is_anchored = unescaped.starts_with('^') && unescaped.ends_with('$');
+    (is_anchored && !UNPORTABLE.iter().any(|syntax| unescaped.contains(syntax))).then_some(written)
 }
 
 fn typed(name: &str) -> Keywords {

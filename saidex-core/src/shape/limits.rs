@@ -101,16 +101,20 @@ impl Pattern {
     /// The source with `\d` and `\w` written out. JSON Schema means ASCII by them, and the regex
     /// crate every script.
     pub(crate) fn with_ascii_classes(&self) -> String {
-        let mut rewritten = String::new();
+        let (mut rewritten, mut open_classes) = (String::new(), 0_usize);
         let mut chars = self.source.chars();
         while let Some(c) = chars.next() {
-            match (c == '\\').then(|| chars.next()).flatten() {
-                Some('d') => rewritten.push_str("[0-9]"),
-                Some('D') => rewritten.push_str("[^0-9]"),
-                Some('w') => rewritten.push_str("[0-9A-Za-z_]"),
-                Some('W') => rewritten.push_str("[^0-9A-Za-z_]"),
+            let escaped = (c == '\\').then(|| chars.next()).flatten();
+            let members = if matches!(escaped, Some('d' | 'D')) { "0-9" } else { "0-9A-Za-z_" };
+            match escaped {
+                Some('d' | 'w') if open_classes > 0 => rewritten.push_str(members),
+                Some('d' | 'w') => rewritten.extend(["[", members, "]"]),
+                Some('D' | 'W') => rewritten.extend(["[^", members, "]"]),
                 Some(escaped) => rewritten.extend([c, escaped]),
-                None => rewritten.push(c),
+                None => {
+                    open_classes = (open_classes + usize::from(c == '[')).saturating_sub(usize::from(c == ']'));
+                    rewritten.push(c);
+                }
             }
         }
         rewritten

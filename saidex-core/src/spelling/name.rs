@@ -12,7 +12,13 @@ fn key_letters(key: &str) -> impl Iterator<Item = char> {
 
 /// Keys match without regard to case, spaces, `_` and `-`.
 pub(crate) fn same_key(a: &str, b: &str) -> bool {
-    key_letters(a).eq(key_letters(b))
+    // The first letters settle nearly every comparison.
+    match (a.as_bytes().first(), b.as_bytes().first()) {
+        (Some(x), Some(y)) if x.is_ascii_alphanumeric() && y.is_ascii_alphanumeric() && !x.eq_ignore_ascii_case(y) => {
+            false
+        }
+        _ => a == b || key_letters(a).eq(key_letters(b)),
+    }
 }
 
 /// Variants match without regard to case and padding. One separator may stand for another, but

@@ -26,7 +26,7 @@ pub fn generics(container: &Container<'_>) -> Generics {
 
 fn inferred(container: &Container<'_>, params: &[Ident]) -> Vec<WherePredicate> {
     let uses = |ty: &Type| {
-        let mut finder = Uses { params, found: Vec::new() };
+        let mut finder = Uses { owner: container.ident, params, found: Vec::new() };
         finder.visit_type(ty);
         finder.found
     };
@@ -55,6 +55,8 @@ fn inferred(container: &Container<'_>, params: &[Ident]) -> Vec<WherePredicate> 
 
 /// Finds `T`, `T::Item` and `<T as Trait>::Item` in a type.
 struct Uses<'a> {
+    /// A type's mention of itself needs no bounds beyond those that it has.
+    owner: &'a Ident,
     params: &'a [Ident],
     found: Vec<TypePath>,
 }
@@ -72,7 +74,9 @@ impl Visit<'_> for Uses<'_> {
             && segments.first().is_some_and(|first| self.params.contains(&first.ident))
         {
             self.found.push(ty.clone());
-        } else if segments.last().is_none_or(|last| last.ident != "PhantomData") {
+        } else if segments.last().is_none_or(|last| last.ident != "PhantomData")
+            && !(segments.len() == 1 && segments[0].ident == *self.owner)
+        {
             visit::visit_type_path(self, ty);
         }
     }

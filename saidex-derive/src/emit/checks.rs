@@ -3,7 +3,7 @@
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 
-use super::{as_decode, binding, located_at, read_fields, variant_path, variant_shape};
+use super::{as_decode, binding, located_at, read_fields, value_at, variant_path, variant_shape};
 use crate::attr::Hook;
 use crate::model::{Container, Field, Variant};
 
@@ -62,8 +62,7 @@ fn variant(container: &Container<'_>, index: usize, variant: &Variant<'_>) -> To
 
 /// The checks on a field's own type. Its validators see only a value within its limits.
 pub fn on_value(field: &Field<'_>, position: usize) -> Option<TokenStream> {
-    let validators =
-        field.options.validators.iter().map(|hook| call(hook, |verdict| quote!(__findings.validated(#verdict);)));
+    let validators = field.options.validators.iter().map(|hook| call(hook, &quote!(__findings.validated(__verdict);)));
     let limits = limits(field, position).filter(|_| field.options.wire.is_none());
     match limits {
         Some(limits) => Some(quote!(if #limits { #(#validators)* })),
@@ -81,7 +80,8 @@ pub fn limits(field: &Field<'_>, position: usize) -> Option<TokenStream> {
         limits.pattern.as_ref().map(|(name, _)| (name, quote!(pattern))),
     ];
     let calls = names.into_iter().flatten().map(|(name, method)| {
-        quote_spanned!(located_at(name)=> __findings.#method(__value, __variant.fields[#position].limits))
+        let value = value_at(name);
+        quote!(({ let #value = __value; __findings.#method(#value, __variant.fields[#position].limits) }))
     });
     Some(quote!(#(#calls)&*))
 }
@@ -90,17 +90,20 @@ pub fn invariants(container: &Container<'_>) -> TokenStream {
     let each = container.options.invariants.iter().map(|hook| {
         let fields = hook.on.iter().filter_map(|name| container.field_named(name)).filter(|field| !field.flatten);
         let names: Vec<_> = fields.map(|field| &field.names.name.0).collect();
-        call(hook, |verdict| quote!(__findings.invariant(#verdict, &[#(#names),*]);))
+        call(hook, &quote!(__findings.invariant(__verdict, &[#(#names),*]);))
     });
     each.collect()
 }
 
-fn call(hook: &Hook, take: impl Fn(TokenStream) -> TokenStream) -> TokenStream {
+/// Calls a hook, and then runs `take` with its `__verdict`.
+fn call(hook: &Hook, take: &TokenStream) -> TokenStream {
     let (path, span) = (&hook.path, located_at(&hook.path));
+    let context = hook.takes_context.then(|| quote_spanned!(span=> __context));
+    let call =
+        quote_spanned!(span=> let __verdict: __saidex::Result<(), __saidex::Issue> = #path(__value, #context); #take);
     if !hook.takes_context {
-        return take(quote_spanned!(span=> #path(__value)));
+        return call;
     }
     let name = path.to_token_stream().to_string().replace(' ', "");
-    let taken = take(quote_spanned!(span=> #path(__value, __context)));
-    quote!(if let __saidex::Some(__context) = __findings.context_for(#name) { #taken })
+    quote!(if let __saidex::Some(__context) = __findings.context_for(#name) { #call })
 }

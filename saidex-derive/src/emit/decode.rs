@@ -3,7 +3,9 @@
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 
-use super::{as_decode, binding, checks, located_at, read_fields, variant_path, variant_shape};
+use syn::spanned::Spanned;
+
+use super::{as_decode, binding, checks, located_at, read_fields, value_at, variant_path, variant_shape};
 use crate::model::{Container, Conversion, Fallback, Field, Style, Tagging, Variant};
 
 pub fn body(container: &Container<'_>) -> TokenStream {
@@ -79,7 +81,7 @@ fn variant(container: &Container<'_>, index: usize, variant: &Variant<'_>) -> To
             .generics
             .type_params()
             .any(|param| quote!(#ty).into_iter().any(|token| param.ident == token.to_string()));
-        (!is_parameter).then(|| quote_spanned!(located_at(ty)=> let () = <#ty as __saidex::Keyed>::IS_KEYED;))
+        (!is_parameter).then(|| quote_spanned!(ty.span()=> let () = <#ty as __saidex::Keyed>::IS_KEYED;))
     });
     let reads = read_fields(variant).map(|(position, each)| field(container, position, each));
     let read = read_fields(variant).map(|(position, field)| {
@@ -108,7 +110,11 @@ fn field(container: &Container<'_>, position: usize, field: &Field<'_>) -> Token
     if options.first_active.is_none() && default.is_none() {
         return quote!(let #binding = #wire::decode_field(__variant, #position, #node, __decoder););
     }
-    let trim = options.trim.as_ref().map(|name| quote_spanned!(located_at(name)=> __decoder.trim(__value, &__slot);));
+    let trim = options
+        .trim
+        .as_ref()
+        .map(value_at)
+        .map(|value| quote!(let #value = &mut *__value; __decoder.trim(#value, &__slot);));
     let mut read = quote!(#wire::decode_slot(&__slot, __decoder));
     if options.wire.is_some() {
         read = foreign(field, position, &read, trim.as_ref());

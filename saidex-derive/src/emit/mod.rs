@@ -55,7 +55,6 @@ pub fn implementation(container: &Container<'_>) -> TokenStream {
     let keyed = is_keyed.then(|| {
         quote! {
             #[automatically_derived]
-            #[diagnostic::do_not_recommend]
             impl #impl_generics __saidex::Keyed for #ident #type_generics #where_clause {}
         }
     });
@@ -64,7 +63,6 @@ pub fn implementation(container: &Container<'_>) -> TokenStream {
         #keyed
 
         #[automatically_derived]
-        #[diagnostic::do_not_recommend]
         impl #impl_generics __saidex::Decode for #ident #type_generics #where_clause {
             const SHAPE: &'static __saidex::Shape = #shape;
 
@@ -117,7 +115,23 @@ fn located_at(tokens: &impl Spanned) -> Span {
 
 /// `<ty as Decode>`. Every use has this one form, so that a type without the trait gives one error.
 fn as_decode(ty: &Type) -> TokenStream {
-    quote_spanned!(located_at(ty)=> <#ty as __saidex::Decode>)
+    quote_spanned!(ty.span()=> <#ty as __saidex::Decode>)
+}
+
+/// `Option<<ty as Decode>::Partial>`, spanning just what `ty` spans, for the same reason.
+fn partial_of(ty: &Type) -> TokenStream {
+    let decode = as_decode(ty);
+    let option = quote_spanned!(ty.span()=> __saidex::Option);
+    quote_spanned!(end_of(ty)=> #option<#decode::Partial>)
+}
+
+fn end_of(ty: &Type) -> Span {
+    ty.to_token_stream().into_iter().last().map_or(ty.span(), |token| token.span())
+}
+
+/// A name for a value, under which a trait that it lacks is reported at an option.
+fn value_at(option: &Ident) -> Ident {
+    Ident::new("__limited", option.span())
 }
 
 /// The local that holds the field which is read at this position.

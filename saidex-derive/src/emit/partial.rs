@@ -4,12 +4,13 @@
 //! user's module.
 
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
-use syn::{Generics, Ident, Member};
+use syn::spanned::Spanned;
+use syn::{Generics, Ident, Index, Member};
 
-use super::{as_decode, binding, read_fields, variant_path, variant_shape};
-use crate::model::{Container, Style, Variant};
+use super::{as_decode, end_of, partial_of, read_fields, variant_path, variant_shape};
+use crate::model::{Container, Field, Style, Variant};
 
 /// The companion's own items, and those that go in the implementation of `Decode`.
 pub fn items(container: &Container<'_>, generics: &Generics) -> (TokenStream, TokenStream) {
@@ -56,11 +57,16 @@ fn literal(container: &Container<'_>) -> TokenStream {
     }
 }
 
+fn binding(position: usize, field: &Field<'_>) -> TokenStream {
+    format_ident!("__field{position}", span = end_of(field.wire())).into_token_stream()
+}
+
 struct Companion<'a> {
     container: &'a Container<'a>,
     generics: &'a Generics,
     ident: Ident,
-    /// Holds the type parameters that only skipped fields use.
+    /// Holds the type parameters that only skipped fields use. A struct always ends with it, or
+    /// a last field that lacks `Extract` would be reported a second time, for its size.
     marker: Option<TokenStream>,
 }
 
@@ -73,7 +79,8 @@ impl<'a> Companion<'a> {
                 .iter()
                 .flat_map(|variant| &variant.fields)
                 .any(|field| field.skip || field.options.wire.is_some());
-        let marker = (hides_fields && !params.is_empty()).then(|| quote!(__saidex::PhantomData<fn(#(&#params),*)>));
+        let marker = (!container.is_enum || (hides_fields && !params.is_empty()))
+            .then(|| quote!(__saidex::PhantomData<fn(#(&#params),*)>));
         Self { container, generics, ident: format_ident!("__Partial{}", container.ident.unraw()), marker }
     }
 
@@ -81,18 +88,26 @@ impl<'a> Companion<'a> {
         variant.fields.iter().any(|field| matches!(field.member, Member::Unnamed(_)))
     }
 
-    /// The companion's members for a variant: a tuple's are numbered again, without the skipped ones.
-    fn members(variant: &Variant<'_>) -> Vec<Member> {
-        read_fields(variant)
-            .map(|(position, field)| if Self::is_tuple(variant) { position.into() } else { field.member.clone() })
-            .collect()
+    /// `member: value` for each field. A tuple's are numbered again, without the skipped ones.
+    ///
+    /// Each spans the field's type, which the compiler then blames if it lacks `Extract`.
+    fn members(variant: &Variant<'_>, value: impl Fn(usize, &Field<'_>) -> TokenStream) -> Vec<TokenStream> {
+        let member = |(position, field): (usize, &Field<'_>)| {
+            let (mut member, value) = (field.member.clone(), value(position, field));
+            match &mut member {
+                Member::Named(ident) => ident.set_span(field.wire().span()),
+                Member::Unnamed(index) => *index = Index { index: position as u32, span: field.wire().span() },
+            }
+            quote!(#member: #value)
+        };
+        read_fields(variant).map(member).collect()
     }
 
     fn fields(&self, variant: &Variant<'_>) -> TokenStream {
         let fields = variant.read_fields().map(|field| {
-            let (vis, wire) = (field.vis, as_decode(field.wire()));
+            let (vis, wire) = (field.vis, partial_of(field.wire()));
             let name = if let Member::Named(ident) = &field.member { Some(quote!(#ident:)) } else { None };
-            quote!(#vis #name __saidex::Option<#wire::Partial>)
+            quote!(#vis #name #wire)
         });
         let marker = self.marker.iter().filter(|_| !self.container.is_enum);
         match (Self::is_tuple(variant), variant.style) {
@@ -134,16 +149,15 @@ impl<'a> Companion<'a> {
     }
 
     fn pattern(&self, variant: &Variant<'_>) -> TokenStream {
-        let (path, members) = (variant_path(&self.ident, variant), Self::members(variant));
-        let bindings = (0..members.len()).map(binding);
-        quote!(#path { #(#members: #bindings,)* .. })
+        let (path, members) = (variant_path(&self.ident, variant), Self::members(variant, binding));
+        quote!(#path { #(#members,)* .. })
     }
 
     fn debug_arm(&self, variant: &Variant<'_>) -> TokenStream {
         let (pattern, name) =
             (self.pattern(variant), variant.ident.unwrap_or(self.container.ident).unraw().to_string());
         let fields = read_fields(variant).map(|(position, field)| {
-            let (binding, wire) = (binding(position), as_decode(field.wire()));
+            let (binding, wire) = (binding(position, field), as_decode(field.wire()));
             let label = if let Member::Named(ident) = &field.member { Some(ident.unraw().to_string()) } else { None }
                 .into_iter();
             quote!(.field(#(#label,)* &__saidex::Shown(#binding.as_ref(), #wire::show_partial)))
@@ -153,19 +167,20 @@ impl<'a> Companion<'a> {
     }
 
     fn empty(&self, variant: &Variant<'_>) -> TokenStream {
-        let (path, members) = (variant_path(&self.ident, variant), Self::members(variant));
-        let marker = (self.marker.is_some() && !self.container.is_enum).then(|| {
+        let path = variant_path(&self.ident, variant);
+        let members = Self::members(variant, |_, field| quote_spanned!(end_of(field.wire())=> __saidex::None));
+        let marker = (!self.container.is_enum).then(|| {
             let member =
                 if Self::is_tuple(variant) { members.len().into() } else { Member::Named(format_ident!("__marker")) };
             quote!(#member: __saidex::PhantomData)
         });
-        quote!(#path { #(#members: __saidex::None,)* #marker })
+        quote!(#path { #(#members,)* #marker })
     }
 
     fn preview_arm(&self, index: usize, variant: &Variant<'_>) -> TokenStream {
         let (pattern, shape) = (self.pattern(variant), variant_shape(index));
         let fields = read_fields(variant).map(|(position, field)| {
-            let (binding, wire) = (binding(position), as_decode(field.wire()));
+            let (binding, wire) = (binding(position, field), as_decode(field.wire()));
             quote!(#position => #wire::preview_node(#binding, __node, __previewer),)
         });
         quote! {

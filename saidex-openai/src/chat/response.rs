@@ -10,9 +10,9 @@ use crate::server::Server;
 use crate::{control_tokens, errors};
 
 #[derive(Deserialize)]
-pub(super) struct Completion<Label> {
-    pub id: Option<Label>,
-    pub model: Option<Label>,
+pub(super) struct Completion {
+    pub id: Option<String>,
+    pub model: Option<String>,
     pub choices: Option<Vec<Choice>>,
     pub usage: Option<Box<Tokens>>,
     pub error: Option<Box<Value>>,
@@ -75,7 +75,7 @@ impl From<Tokens> for Usage {
     }
 }
 
-impl<Label> Completion<Label> {
+impl Completion {
     /// The first choice, unless the completion or the choice is an error.
     pub fn take_choice(&mut self, request: &Request) -> Result<Option<Choice>, Failure> {
         let choice = self.choices.take().and_then(|choices| choices.into_iter().next());
@@ -87,7 +87,7 @@ impl<Label> Completion<Label> {
 }
 
 pub(super) fn read(body: &[u8], server: Server, request: &Request) -> Result<Response, Failure> {
-    let mut completion: Completion<String> = from_json(body)?;
+    let mut completion: Completion = from_json(body)?;
     let choice = completion
         .take_choice(request)?
         .ok_or_else(|| Failure::new(ErrorKind::Protocol, "the response has no choices"))?;

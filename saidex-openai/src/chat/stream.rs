@@ -1,8 +1,7 @@
 use std::mem::take;
 
 use saidex_core::provider::{Chunk, Output, Request, Response};
-use saidex_http::{Assembler, Failure, from_json};
-use serde::de::IgnoredAny;
+use saidex_http::{Assembler, Envelope, Failure, from_json};
 
 use super::response::{Call, Completion, Message, finish};
 use crate::server::Server;
@@ -13,7 +12,7 @@ pub(super) struct Stream<'a> {
     response: Response,
     message: Message,
     reason: Option<String>,
-    has_labels: bool,
+    envelope: Envelope,
 }
 
 impl<'a> Stream<'a> {
@@ -24,7 +23,7 @@ impl<'a> Stream<'a> {
             response: Response::default(),
             message: Message::default(),
             reason: None,
-            has_labels: false,
+            envelope: Envelope::default(),
         }
     }
 
@@ -48,16 +47,17 @@ impl<'a> Stream<'a> {
 
 impl Assembler for Stream<'_> {
     fn event(&mut self, data: &str) -> Result<Option<Chunk>, Failure> {
+        if let Some(text) = self.envelope.open(data) {
+            append(&mut self.message.content, Some(&text));
+            return Ok(Some(Chunk::Delta(text)));
+        }
         if data == "[DONE]" {
             let response = finish(take(&mut self.response), take(&mut self.message), self.reason.take(), self.server)?;
             return Ok(Some(Chunk::End(Box::new(response))));
         }
-        // Every chunk repeats these, so they are only allocated once.
-        if !std::mem::replace(&mut self.has_labels, true) {
-            let first: Completion<String> = from_json(data.as_bytes())?;
-            (self.response.id, self.response.model) = (first.id, first.model);
-        }
-        let mut chunk: Completion<IgnoredAny> = from_json(data.as_bytes())?;
+        let mut chunk: Completion = from_json(data.as_bytes())?;
+        self.response.id = self.response.id.take().or(chunk.id.take());
+        self.response.model = self.response.model.take().or(chunk.model.take());
         let choice = chunk.take_choice(self.request)?;
         if let Some(tokens) = chunk.usage {
             self.response.usage = (*tokens).into();
@@ -65,11 +65,17 @@ impl Assembler for Stream<'_> {
         let Some(choice) = choice else { return Ok(None) };
         self.reason = choice.finish_reason.filter(|reason| !reason.is_empty()).or(self.reason.take());
         let delta = choice.message.unwrap_or_default();
+        let is_tool_output = matches!(self.request.output, Output::Tool(_));
+        if let Message { content: Some(text), refusal: None, tool_calls: None } = &delta
+            && !is_tool_output
+        {
+            self.envelope.learn(data, "content", text);
+        }
         append(&mut self.message.content, delta.content.as_deref());
         append(&mut self.message.refusal, delta.refusal.as_deref());
         let arguments: String =
             delta.tool_calls.into_iter().flatten().filter_map(|call| self.merge_call(call)).collect();
-        let shown = if matches!(self.request.output, Output::Tool(_)) { Some(arguments) } else { delta.content };
+        let shown = if is_tool_output { Some(arguments) } else { delta.content };
         Ok(shown.filter(|text| !text.is_empty()).map(Chunk::Delta))
     }
 }

@@ -23,9 +23,9 @@ pub(super) struct Candidate {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Role {
-    /// It must decode.
+    /// It must decode, unless it is a template.
     Answer,
-    /// An answer if it decodes, and otherwise a template or noise.
+    /// An answer if it decodes, and otherwise noise.
     Possible,
     /// Never the answer, but if it decodes to another value, the reply has two.
     Rival,
@@ -34,7 +34,7 @@ pub(super) enum Role {
 /// The reply's one value, if it is plainly that and nothing else.
 pub(super) fn whole_reply(scan: &Scan, text: &str, reading: &Reading<'_>) -> Option<Candidate> {
     let [piece @ Piece { body: Body::Value(node), .. }] = scan.pieces[..] else { return None };
-    let view = View { text, tape: &scan.tape };
+    let view = View::new(text, &scan.tape);
     let is_whole = reading.syntax == Syntax::Json && piece.span().len() == text.trim_ascii().len();
     (is_whole && !is_bracketed_word(view.node(node))).then(|| Candidate {
         node,
@@ -77,7 +77,7 @@ pub(super) fn find(
                 if run > 1 {
                     finder.gather(scan, position - run..position);
                 } else {
-                    let view = View { text, tape: &scan.tape };
+                    let view = View::new(text, &scan.tape);
                     finder.value(view.node(node), piece.span()).map_err(|fault| fault.to_issue(text))?;
                 }
             }
@@ -152,7 +152,7 @@ impl Finder<'_> {
     /// How many objects stand side by side from this piece on, where a list of them is wanted.
     fn run_of_items(&self, scan: &Scan, first: usize) -> usize {
         let Some(item) = self.shape.item().filter(|item| item.is_keyed() && !self.reading.strict) else { return 0 };
-        let view = View { text: self.text, tape: &scan.tape };
+        let view = View::new(self.text, &scan.tape);
         let object = |piece: &Piece| match piece.body {
             Body::Value(node) => Some(view.node(node)).filter(|node| node.kind().has_keys()),
             _ => None,
@@ -184,8 +184,6 @@ impl Finder<'_> {
             Some(name) => self.xml_role(name, node)?,
             None => self.json_role(node, span.clone()),
         };
-        let is_template = || echo::is_template(&self.text[span.clone()], self.is_xml());
-        let role = role.map(|role| if role == Role::Answer && is_template() { Role::Possible } else { role });
         self.found.extend(role.map(|role| Candidate { node: node.index, span, role, repair: None }));
         Ok(())
     }

@@ -8,6 +8,11 @@ const JSON_TYPES: &[&str] = &["object", "array", "string", "number", "integer", 
 
 /// Whether the node is a JSON Schema, and could not be a value of the shape.
 pub(super) fn is_schema(node: Node<'_>, shape: &'static Shape) -> bool {
+    let is_keyword =
+        |key: Node<'_>| matches!(key.text(), "properties" | "type" | "$schema" | "$ref" | "anyOf" | "oneOf" | "enum");
+    if node.kind() != Kind::Object || !node.entries().any(|entry| is_keyword(entry.key)) {
+        return false;
+    }
     let describes = |node: Node<'_>| {
         let has_type =
             node.get("type").is_some_and(|name| name.kind() == Kind::List || JSON_TYPES.contains(&name.text()));

@@ -88,10 +88,10 @@ fn read(text: &str, shape: &'static Shape, reading: &Reading<'_>, attempt: &mut 
     let mut scan = Scan::new(reading.syntax, reading.wrapper.unwrap_or_default(), text.len());
     scan.advance(text, true).map_err(|fault| fault.to_issue(text))?;
     if let Some(only) = candidates::whole_reply(&scan, text, reading) {
-        return Judge { view: View { text, tape: &scan.tape }, shape, reading }.sole(&only, attempt);
+        return Judge { view: View::new(text, &scan.tape), shape, reading }.sole(&only, attempt);
     }
     let found = candidates::find(&mut scan, text, shape, reading)?;
-    let judge = Judge { view: View { text, tape: &scan.tape }, shape, reading };
+    let judge = Judge { view: View::new(text, &scan.tape), shape, reading };
     let (mut answer, span) = judge.agreed(&found, attempt)?;
     outside::check(text, &scan.pieces, &found, shape, reading.syntax).map_err(|fault| fault.to_issue(text))?;
     let surroundings =
@@ -128,7 +128,7 @@ impl Judge<'_> {
         for candidate in candidates.iter().filter(is_answer).chain(rivals) {
             let next = match self.decode(candidate, attempt, agreed.is_none(), true) {
                 Ok(next) if next.record.rejection.is_none() => next,
-                _ if candidate.role != Role::Answer => continue,
+                _ if candidate.role != Role::Answer || self.is_template(candidate) => continue,
                 failed => return Ok((Answer { json: None, ..failed? }, candidate.span.clone())),
             };
             match &mut agreed {
@@ -146,6 +146,10 @@ impl Judge<'_> {
             }
         }
         agreed.ok_or_else(no_answer)
+    }
+
+    fn is_template(&self, candidate: &Candidate) -> bool {
+        echo::is_template(&self.view.text[candidate.span.clone()], self.reading.syntax == Syntax::Xml)
     }
 
     fn decode(
@@ -183,8 +187,12 @@ impl Judge<'_> {
         if record.rejection.is_none() && (!is_decoded || (has_dropped && drops_all())) {
             return Err(no_answer());
         }
+        let syntax_repairs = self.view.tape.repairs(self.view.text, candidate.span.clone());
+        if candidate.span.len() < self.view.text.len() {
+            record.repairs.reserve(syntax_repairs.len() + 2);
+        }
         record.repairs.extend(candidate.repair.map(|kind| written(kind, self.view.text, candidate.span.clone())));
-        record.repairs.extend(self.view.tape.repairs(self.view.text, candidate.span.clone()));
+        record.repairs.extend(syntax_repairs);
         Ok(Answer { record, json })
     }
 
@@ -222,7 +230,7 @@ pub(crate) fn same_json(a: Option<&str>, b: Option<&str>) -> bool {
     let mut scan = Scan::new(Syntax::Json, "", text.len());
     let (Ok(()), [piece]) = (scan.advance(&text, true), &scan.pieces[..]) else { return false };
     let Body::Value(pair) = piece.body else { return false };
-    let view = View { text: &text, tape: &scan.tape };
+    let view = View::new(&text, &scan.tape);
     let mut both = view.node(pair).items();
     matches!([both.next(), both.next(), both.next()], [Some(a), Some(b), None] if a.says_the_same(b))
 }

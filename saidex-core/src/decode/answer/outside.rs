@@ -63,6 +63,14 @@ fn edges(text: &str, first: &Candidate, last: &Candidate, shape: &'static Shape)
         return Err(FaultKind::Outside.at(first.span.start));
     }
 
+    let is_ellipsis = |line: &str| line.starts_with("...") || line.starts_with('…');
+    if is_open_ended && before.lines().next_back().is_some_and(is_ellipsis) {
+        return Err(FaultKind::Elided.at(first.span.start));
+    }
+    if matches!(after.trim_end(), "" | "```") {
+        return Ok(());
+    }
+
     let (has_comma, next) = after.strip_prefix(',').map_or((false, after), |rest| (true, rest.trim_start()));
     let line = next.lines().next().unwrap_or_default();
     let is_quoted_key = line.starts_with(['"', '\'']) && (line.contains("\":") || line.contains("':"));
@@ -73,10 +81,8 @@ fn edges(text: &str, first: &Candidate, last: &Candidate, shape: &'static Shape)
         return Err(FaultKind::Outside.at(last.span.end));
     }
 
-    let is_ellipsis = |line: &str| line.starts_with("...") || line.starts_with('…');
     let remark = layout::split_comment(next).map(|(comment, _)| comment).or(line.strip_prefix('('));
-    let is_cut_above = is_open_ended && before.lines().next_back().is_some_and(is_ellipsis);
-    if is_list && (is_cut_above || is_ellipsis(line) || remark.is_some_and(|remark| is_elision(remark, true))) {
+    if is_list && (is_ellipsis(line) || remark.is_some_and(|remark| is_elision(remark, true))) {
         return Err(FaultKind::Elided.at(last.span.end));
     }
     Ok(())

@@ -224,7 +224,7 @@ impl Reader {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn close(&mut self, tape: &mut Tape, source: Source<'_>, closer: char, width: usize) -> Result<(), Stop> {
         let mut end = self.at + width;
         if matches!(self.expect, Expect::Colon | Expect::Value) {

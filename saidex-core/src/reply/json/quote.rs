@@ -86,12 +86,14 @@ impl Around<'_> {
         if starts_word && !self.is_spaced && !is_doubled {
             return Ok(Some(Role::Quotation));
         }
+        if self.source.has(self.next_at, "/*")? {
+            return Ok(Some(Role::Closes));
+        }
         if comment::starts_at(self.source, self.next_at)? {
             // With an odd quote, the "comment" may be the rest of this string.
             let end = self.source.find(self.next_at, |c| c == '\n')?.map_or(self.source.text.len(), |(end, _)| end);
             let line = &self.source.text[self.next_at..end];
-            let is_clear =
-                line.starts_with("/*") || self.quote == '\'' || line.matches(self.quote).count().is_multiple_of(2);
+            let is_clear = self.quote == '\'' || line.matches(self.quote).count().is_multiple_of(2);
             return Ok(is_clear.then_some(Role::Closes));
         }
         if self.starts_member(self.next_at, place)? {

@@ -96,6 +96,7 @@ fn classify(word: &str) -> (Kind, Option<RepairKind>) {
 }
 
 /// Whether the tape's last cell is several unquoted words.
+#[inline]
 pub(super) fn is_phrase(tape: &Tape, source: Source<'_>) -> bool {
     tape.cells.last().is_some_and(|cell| {
         cell.kind == Kind::Word && source.text[cell.start as usize..cell.end as usize].contains(char::is_whitespace)

@@ -27,8 +27,7 @@ pub(in crate::reply) fn tag_at(source: Source<'_>, at: usize) -> Result<Option<T
     let mut next = name.end;
     let mut tag =
         Tag { name, form: if closes { Form::Closing } else { Form::Opening }, attributes: Vec::new(), end: 0 };
-    loop {
-        let Some((at, c)) = source.next_visible(next)? else { break };
+    while let Some((at, c)) = source.next_visible(next)? {
         if c == '>' {
             return Ok(Some(Tag { end: at + 1, ..tag }));
         }

@@ -1,0 +1,57 @@
+//! Replies that are too large, too deep or too tangled.
+
+use saidex::{Extract, IssueKind};
+use serde_json::Value;
+
+use crate::types::{Person, Tree};
+use crate::verdict::{assert_issues, rejection, value};
+
+const ROOT_LIMIT: &[(&str, IssueKind)] = &[("(root)", IssueKind::Limit)];
+
+#[test]
+fn nesting_stops_at_128() {
+    let nested = |depth: usize| "[".repeat(depth) + &"]".repeat(depth);
+    assert!(value::<Value>(&nested(128)).is_array());
+    assert_issues::<Value>(&nested(129), ROOT_LIMIT);
+    assert_issues::<Tree>(&"[".repeat(100_000), ROOT_LIMIT);
+    assert_eq!(saidex::parse_xml::<Tree>(&"<tree>".repeat(100_000)).unwrap_err().issues()[0].kind(), IssueKind::Limit);
+    let deep = r#"{"label": "a", "children": ["#.repeat(64) + &"]}".repeat(64);
+    assert_eq!(value::<Tree>(&deep).label, "a");
+}
+
+#[test]
+fn a_reply_stops_at_16_mib() {
+    assert_issues::<Value>(&" ".repeat((16 << 20) + 1), ROOT_LIMIT);
+}
+
+#[test]
+fn a_hundred_issues_are_kept_and_the_rest_counted() {
+    let rejection = rejection::<Vec<u8>>(&format!("[{}]", "true,".repeat(250)));
+    assert_eq!((rejection.issues().len(), rejection.omitted()), (100, 150));
+    assert!(rejection.to_string().ends_with("and 150 more"));
+}
+
+#[test]
+fn floods_are_rejected() {
+    for unit in ["{", "\"", "}", "see {a} and [b] ", "{}", "{\"name\": 1} x ", "<think>", "<a b=\"", "'"] {
+        let flood = unit.repeat(200_000 / unit.len());
+        assert!(saidex::parse::<Person>(&flood).is_err() && saidex::parse::<Vec<String>>(&flood).is_err(), "{unit}");
+        assert!(saidex::parse_xml::<Person>(&flood).is_err(), "{unit}");
+    }
+}
+
+#[test]
+fn unions_that_would_take_for_ever_are_refused() {
+    #[derive(Debug, Extract)]
+    #[serde(untagged)]
+    enum Twisted {
+        A { next: Option<Box<Twisted>>, mark: u8 },
+        B { next: Option<Box<Twisted>>, mark: bool },
+    }
+    let reply = r#"{"mark": true, "next": "#.repeat(60) + "null" + &"}".repeat(60);
+    assert!(rejection::<Twisted>(&reply).issues().iter().any(|issue| issue.kind() == IssueKind::Limit));
+
+    #[derive(Debug, Extract)]
+    struct Nest(Vec<Nest>);
+    rejection::<Nest>("[5]");
+}

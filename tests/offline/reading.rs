@@ -1,0 +1,235 @@
+//! The reading rules beyond the corpus, and above all that repairs do not stack into nonsense.
+
+use std::collections::BTreeMap;
+
+use saidex::{Date, Extract, IssueKind, RepairKind};
+
+use crate::types::{Person, Sentiment, Tree};
+use crate::verdict::{assert_issues, rejects, value};
+
+#[derive(Debug, Default, PartialEq, Extract)]
+struct Optional {
+    name: Option<String>,
+    age: Option<u8>,
+}
+
+#[test]
+fn an_error_object_is_no_list() {
+    rejects::<Vec<String>>(&[r#"{"error": "no input"}"#, r#"{"errors": []}"#, r#"{"errors": ["no input"]}"#, "{}"]);
+    rejects::<Vec<Person>>(&[r#"{"errors": []}"#, r#"{"errors": [{"name": "A", "age": 1}]}"#]);
+    rejects::<Vec<Optional>>(&[r#"{"errors": []}"#, r#"{"error": "no input"}"#, "{}"]);
+    rejects::<Vec<serde_json::Value>>(&[r#"{"errors": []}"#]);
+    rejects::<String>(&[r#"{"error": "no input"}"#, "I cannot help with that."]);
+    rejects::<Optional>(&[r#"{"error": {}}"#, r#"{"employer": {"name": "Acme"}}"#]);
+    assert_eq!(value::<Vec<Person>>(r#"{"people": []}"#), []);
+}
+
+#[test]
+fn a_draft_and_its_correction_are_two_answers() {
+    rejects::<Vec<Person>>(&[
+        "{\"name\": \"A\", \"age\": 1}\nNo, wait:\n{\"name\": \"A\", \"age\": 2}",
+        "{\"name\": \"A\", \"age\": 1}\nRather:\n[{\"name\": \"A\", \"age\": 2}]",
+        "[{\"name\": \"A\", \"age\": 1}]\nOn reflection nobody qualifies, so the answer is [].",
+    ]);
+    rejects::<Person>(&[
+        r#"{"name": "A", "age": 1} Correction: {"age": 2}"#,
+        r#"{"name": "A", "age": 1} I meant {name: A age 2}"#,
+    ]);
+    rejects::<Vec<u8>>(&["[1, 2]\nActually it is [1, 2, 3], sorry."]);
+    rejects::<Vec<String>>(&["[\"a\"]\nBetter: {\"tags\": [\"a\", \"b\"]}"]);
+    rejects::<Sentiment>(&["positive\nWait, it is negative.", "Not: positive", "positive?"]);
+    assert_eq!(
+        value::<Person>(r#"{"name": "A", "age": 1} or {"age": "1", "Name": "A", "email": null}"#),
+        Person::new("A", 1)
+    );
+}
+
+#[test]
+fn stray_brackets_in_prose_are_no_answer() {
+    let refusals =
+        ["I cannot read it, so I would only return [] or {}.", "Sorry, no access. Returning: []", "No access.\n{}"];
+    rejects::<Vec<Person>>(&refusals);
+    rejects::<Vec<String>>(&refusals);
+    rejects::<Optional>(&refusals);
+    rejects::<BTreeMap<String, u8>>(&refusals);
+    rejects::<Vec<u8>>(&["I found nothing, see [1].", "No data. Source: [1]"]);
+    rejects::<Vec<String>>(&["[unclear]", "[no data found]", r#"Try row["name"] instead."#]);
+    assert_eq!(value::<Vec<String>>("I would give [] if there were none [sic]:\n[\"a\"]"), ["a"]);
+    assert_eq!(value::<Optional>("Not {} this time: {\"age\": 3}").age, Some(3));
+    assert_eq!(value::<Vec<Person>>("Nobody is named.\n```json\n[]\n```"), []);
+    assert_eq!(value::<Optional>("<think>Nothing.</think>\n{}"), Optional::default());
+    assert_eq!(value::<Vec<u8>>("The numbers: [1, 2]"), [1, 2]);
+}
+
+#[test]
+fn a_loose_name_that_fits_two_is_rejected() {
+    #[derive(Debug, PartialEq, Extract)]
+    enum Power {
+        #[serde(rename = "mW")]
+        Milli,
+        #[serde(rename = "MW")]
+        Mega,
+        #[serde(other)]
+        Other,
+    }
+    assert_eq!(
+        (value::<Power>(r#""mW""#), value::<Power>("MW"), value::<Power>(r#""kW""#)),
+        (Power::Milli, Power::Mega, Power::Other)
+    );
+    rejects::<Power>(&[r#""mw""#, "Mw", "I cannot tell"]);
+
+    #[derive(Debug, Extract)]
+    struct Twins {
+        user_id: Option<u8>,
+        userid: Option<u8>,
+    }
+    let twins: Twins = value(r#"{"userid": 1}"#);
+    assert_eq!((twins.user_id, twins.userid), (None, Some(1)));
+    rejects::<Twins>(&[r#"{"UserId": 1}"#]);
+}
+
+#[test]
+fn numbers_keep_their_value_or_are_rejected() {
+    for text in [
+        "$4.2 billion",
+        "5%",
+        "10-20",
+        "(500)",
+        "5k",
+        "1/2",
+        ">5",
+        "~5",
+        "0x10",
+        "1,2,3",
+        "--5",
+        "5-",
+        "1e999",
+        "1e-999",
+        "$",
+        "",
+    ] {
+        rejects::<Vec<f64>>(&[&format!("[{text:?}]")]);
+    }
+    for (text, number) in [
+        ("-$1,234.5", -1234.5),
+        ("1 234,5 €", 1234.5),
+        ("12,34,567", 1_234_567.0),
+        ("+1.5e3", 1500.0),
+        ("1'000", 1000.0),
+    ] {
+        assert_eq!(value::<Vec<f64>>(&format!("[{text:?}]")), [number]);
+    }
+    assert_eq!(value::<u64>("9007199254740993"), 9_007_199_254_740_993);
+    assert_eq!(value::<u64>(r#""9,007,199,254,740,993.0""#), 9_007_199_254_740_993);
+    assert_eq!(value::<f64>("9007199254740992"), 9_007_199_254_740_992.0);
+    rejects::<f64>(&["9007199254740993"]);
+    rejects::<f32>(&["16777217", "1e39"]);
+    rejects::<Vec<u32>>(&["[1,000]", "[1 234, 5]", "[3.0000000000000001]"]);
+}
+
+#[test]
+fn dates_need_one_reading() {
+    for text in [
+        "Wednesday, 4 March 2026",
+        "the 4th of March, 2026",
+        "4. März 2026",
+        "2026年3月4日",
+        "20260304",
+        "2026-3-4 00:00",
+    ] {
+        assert_eq!(value::<Date>(&format!("{text:?}")).to_string(), "2026-03-04");
+    }
+    rejects::<Date>(&[
+        r#""Monday, 4 March 2026""#,
+        r#""25/12/26""#,
+        r#""2026-03-04T00:00:01Z""#,
+        r#""4-5 March 2026""#,
+    ]);
+    assert_issues::<Date>(r#""03/04/2026""#, &[("(root)", IssueKind::Ambiguous)]);
+}
+
+#[derive(Debug, PartialEq, Extract)]
+#[serde(untagged)]
+enum Id {
+    Number(#[extract(range = ..100)] u32),
+    Flag(bool),
+    Text(#[extract(len = 2..)] String),
+}
+
+#[test]
+fn an_exact_fit_beats_a_converted_one() {
+    assert_eq!(
+        value::<Vec<Id>>(r#"["42", 42, "yes", true]"#),
+        [Id::Text("42".into()), Id::Number(42), Id::Text("yes".into()), Id::Flag(true)]
+    );
+    assert_issues::<Vec<Id>>("[500]", &[("[0]", IssueKind::Range)]);
+    assert_issues::<Vec<Id>>("[42.0]", &[("[0]", IssueKind::Ambiguous)]);
+}
+
+#[test]
+fn a_quote_that_could_be_a_lost_one_is_rejected() {
+    rejects::<Person>(&[
+        r#"{"name": "Bob, "age": 3}"#,
+        r#"{"name": "Bo" + "b", "age": 3}"#,
+        r#"{"name": "Bob" (maybe), "age": 3}"#,
+        r#"{"name": "say ""hi"" now", "age": 3}"#,
+        r#"{"name": "A", "age": 3, "tags": ["a, "b"]}"#,
+        "{\"name\": \"Bo\n```json\n{\"name\": \"Bob\", \"age\": 3}",
+        "{name: Apt # 5\n age: 3}",
+        "{name: A, age: 3, tags: [\n #a,\n #b\n]}",
+    ]);
+    assert_eq!(value::<Person>(r#"{name: "A" email: "e" age: 3}"#).email.unwrap(), "e");
+    assert_eq!(value::<Person>("Maybe {\"name\": \"Or\n</think>\n{\"name\": \"Orr\", \"age\": 5}").name, "Orr");
+}
+
+#[test]
+fn a_reply_cut_at_its_start_or_closed_early_is_rejected() {
+    rejects::<Vec<Person>>(&[
+        r#"ge": 1}, {"name": "B", "age": 2}]"#,
+        r#"{"name": "B", "age": 2}, {"name": "C", "age": 3}]"#,
+        r#"[{"name": "B", "age": 2}], {"name": "C", "age": 3}]"#,
+        "{\"name\": \"B\", \"age\": 2},\n{\"name\": \"C\", \"age\": 3},",
+        "{\"name\": \"B\", \"age\": 2}\n{\"name\": \"C\", \"age\": 3}\n...",
+        "{\"name\": \"B\", \"age\": 2}\n{...}",
+    ]);
+    rejects::<Tree>(&[r#"", "children": [{"label": "t"}]}"#, r#""children": [{"label": "t"}]"#, r#"{"label": "u"}]}"#]);
+    rejects::<Person>(&[r#"{"name": "A", "age": 3}, "city": "x""#, r#"{name: "A", age: 3}, email: "x"}"#]);
+    rejects::<Vec<String>>(&[r#"["a"], "b""#, "[a, b, etc.]"]);
+}
+
+#[test]
+fn a_lone_value_is_a_list_only_if_it_can_mean_nothing_else() {
+    for tags in [r#""a, b""#, r#""""#, r#""N/A""#, r#""[urgent]""#, "false"] {
+        rejects::<Person>(&[&format!(r#"{{"name": "A", "age": 1, "tags": {tags}}}"#)]);
+    }
+    rejects::<Vec<Vec<u8>>>(&["[1, 2]"]);
+}
+
+#[test]
+fn an_echo_of_our_own_prompt_is_passed_over() {
+    let reply = format!(
+        "{}\n{}\n{{\"name\": \"A\", \"age\": 1}}",
+        saidex::prompt_schema::<Person>(),
+        saidex::json_schema::<Person>()
+    );
+    assert_eq!(value::<Person>(&reply), Person::new("A", 1));
+    rejects::<Tree>(&[r#"{"label": <string>}"#, "{label: string}", &saidex::prompt_schema::<Tree>()]);
+}
+
+#[test]
+fn each_repair_says_where_and_what() {
+    let reply = r#"Here: {"Name": 'A', "age": "3", "tags": [7,]}"#;
+    let repairs = saidex::parse::<Person>(reply).unwrap().repairs;
+    assert!(repairs.iter().all(|repair| reply[repair.offset..].starts_with(&*repair.original)));
+    let found: Vec<_> =
+        repairs.iter().map(|repair| (repair.kind, repair.path.to_string(), &*repair.original)).collect();
+    let expected = [
+        (RepairKind::Key, "name", "Name"),
+        (RepairKind::Number, "age", "3"),
+        (RepairKind::Text, "tags[0]", "7"),
+        (RepairKind::Quotes, "(root)", "'"),
+        (RepairKind::SurplusComma, "(root)", ","),
+        (RepairKind::Surroundings, "(root)", "Here: "),
+    ];
+    assert_eq!(found, expected.map(|(kind, path, original)| (kind, path.to_owned(), original)));
+}

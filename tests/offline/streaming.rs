@@ -1,0 +1,118 @@
+//! Partial values and finished items.
+
+use std::collections::BTreeMap;
+
+use futures_util::StreamExt;
+use saidex::testing::Scripted;
+use saidex::{ErrorKind, Event, Extract, Partial, Strategy};
+
+use crate::corpus::{Case, cases, with_type};
+use crate::types::{Invoice, Moderation, Person, Sentiment, Severity, Tree};
+
+/// Each different event before the last, one character at a time.
+async fn shown<T: Extract + std::fmt::Debug>(replies: &[&str], strategy: Strategy) -> Vec<String> {
+    let mut stream =
+        T::extractor(&Scripted::new(replies.iter().copied()).delta_chars(1)).strategy(strategy).stream("text");
+    let mut events = Vec::new();
+    while let Some(event) = stream.next().await {
+        match event {
+            Event::Partial(_) => events.push(format!("{event:?}").replace("Partial", "")),
+            Event::Reask(issues) => events.push(format!("reask {}", issues[0])),
+            Event::Done(run) => drop(run.result.unwrap()),
+        }
+    }
+    events.dedup();
+    events
+}
+
+#[tokio::test]
+async fn strings_and_lists_grow_and_numbers_wait() {
+    let events = shown::<Person>(
+        &[r#"{"name": "A\u00e9"}"#, r#"So [1]: {"age": 42, "tags": ["xy"], "name": "B"}"#],
+        Strategy::Json,
+    )
+    .await;
+    insta::assert_snapshot!("partials", events.join("\n"));
+}
+
+#[tokio::test]
+async fn xml_streams_too() {
+    let events = shown::<Person>(
+        &["<person><name>A&amp;</name><age>42</age><tags><item>x</item></tags></person>"],
+        Strategy::Xml,
+    )
+    .await;
+    assert!(events.iter().any(|event| event.contains(r#"name: "A", age: _"#)) && !events.concat().contains("age: 4,"));
+    assert_eq!(events.last().unwrap(), r#"(Person { name: "A&", age: 42, email: _, tags: ["x"] })"#);
+}
+
+#[derive(Debug, Extract)]
+struct Envelope<T> {
+    body: T,
+    #[serde(flatten)]
+    tree: Tree,
+    counts: BTreeMap<String, (u8, String)>,
+}
+
+#[tokio::test]
+async fn partial_values_are_typed_through_generics_recursion_and_late_tags() {
+    let reply = r#"{"body": {"reason": "spam", "status": "flagged", "severity": "high"}, "label": "r",
+        "children": [{"label": "a", "children": [{"label": "deep"}]}], "counts": {"k": [1, "one"]}}"#;
+    let mut stream = Envelope::<Moderation>::extractor(&Scripted::new([reply]).delta_chars(1)).stream("text");
+    let (mut verdicts, mut labels, mut counts) = (Vec::new(), Vec::new(), Vec::new());
+    while let Some(Event::Partial(envelope)) = stream.next().await {
+        if let Some(Partial::<Moderation>::Flagged { reason, severity }) = &envelope.body {
+            verdicts.push((reason.clone().unwrap(), *severity));
+        }
+        let child = envelope.tree.as_ref().and_then(|tree| tree.children.as_ref()?.first());
+        labels.extend(child.and_then(|child| child.children.as_ref()?.first()?.label.clone()));
+        counts = envelope.counts.clone().unwrap_or_default();
+    }
+    verdicts.dedup();
+    labels.dedup();
+    assert_eq!(verdicts, [("spam".to_owned(), None), ("spam".to_owned(), Some(Severity::High))]);
+    assert_eq!(labels, ["d", "de", "dee", "deep"]);
+    assert_eq!(counts, [("k".to_owned(), (Some(1), Some("one".to_owned())))]);
+}
+
+async fn streams_as_it_runs<T: Extract + PartialEq + std::fmt::Debug>(case: &Case) {
+    let strategy = if case.format == "xml" { Strategy::Xml } else { Strategy::Json };
+    let extractor = T::extractor(&Scripted::new([&case.reply; 2]).delta_chars(1)).strategy(strategy).attempts(1);
+    let (ran, mut stream) = (extractor.run("text").await, extractor.stream("text"));
+    let mut streamed = loop {
+        if let Event::Done(run) = stream.next().await.unwrap() {
+            break run;
+        }
+    };
+    assert!(stream.next().await.is_none());
+    streamed.stats.elapsed = ran.stats.elapsed;
+    assert_eq!(ran.result.is_ok(), case.expect.is_some(), "{}", case.id);
+    assert_eq!((streamed.result.ok(), streamed.stats), (ran.result.ok(), ran.stats), "{}", case.id);
+}
+
+#[tokio::test]
+async fn the_last_event_is_what_run_gives() {
+    for case in &cases() {
+        with_type!(case, streams_as_it_runs(case).await);
+    }
+}
+
+/// Each item's name, or the error's kind. In the replies, `<..>` stands for the wrapper and the age is left out.
+async fn items(replies: &[&str]) -> Vec<Result<String, ErrorKind>> {
+    let model = Scripted::new(
+        replies.iter().map(|reply| reply.replace('}', ", 'age': 1}").replace('<', "{'items':").replace('>', "}")),
+    );
+    let items = Vec::<Person>::extractor(&model).attempts(2).stream_items("text");
+    items.map(|item| item.map(|person| person.name).map_err(|error| error.kind())).collect().await
+}
+
+#[tokio::test]
+async fn items_come_once_and_an_error_comes_last() {
+    let ok = |name: &str| Ok(name.to_owned());
+    let faulty = "<[{name: A}, {}, {name: X}]>";
+    assert_eq!(items(&[faulty, "<[{name: A}, {name: B}, {name: C}]>"]).await, [ok("A"), ok("B"), ok("C")]);
+    assert_eq!(items(&[faulty, "<[{name: Z}, {name: B}]>"]).await, [ok("A"), Err(ErrorKind::Retracted)]);
+    assert_eq!(items(&[faulty, "<[]>"]).await, [ok("A"), Err(ErrorKind::Retracted)]);
+    assert_eq!(items(&[faulty, "<[{name: A}, {name: B}"]).await, [ok("A"), ok("B"), Err(ErrorKind::Rejected)]);
+    assert_eq!(items(&["nothing", "{name: A}\n{name: B}"]).await, [ok("A"), ok("B")]);
+}

@@ -1,0 +1,72 @@
+//! What a run puts in a trace.
+
+use std::io;
+use std::sync::{Arc, Mutex};
+
+use saidex::Extract;
+use saidex::openai::OpenAi;
+use tracing_subscriber::fmt::format::FmtSpan;
+
+use crate::mock::{Mock, Reply};
+use crate::openai::completion;
+use crate::types::Person;
+
+#[derive(Clone, Default)]
+pub struct Log(Arc<Mutex<Vec<u8>>>);
+
+impl Log {
+    /// Collects all that this thread traces while the guard lives.
+    pub fn capture() -> (Self, tracing::subscriber::DefaultGuard) {
+        // With one subscriber in the process, a thread that has none can switch a call site off for all.
+        let _ = tracing::subscriber::set_global_default(
+            tracing_subscriber::fmt().with_writer(io::sink).with_max_level(tracing::Level::TRACE).finish(),
+        );
+        let log = Self::default();
+        let writer = log.clone();
+        let subscriber =
+            tracing_subscriber::fmt().with_max_level(tracing::Level::TRACE).with_span_events(FmtSpan::CLOSE);
+        (log, tracing::subscriber::set_default(subscriber.with_writer(move || writer.clone()).finish()))
+    }
+
+    pub fn text(&self) -> String {
+        String::from_utf8(self.0.lock().unwrap().clone()).unwrap()
+    }
+}
+
+impl io::Write for Log {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.lock().unwrap().write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+#[tokio::test]
+async fn spans_follow_the_genai_conventions_and_hold_no_document_or_key() {
+    let (log, _guard) = Log::capture();
+    let replies = [
+        Reply::status(500, "bad key sk-private"),
+        completion(r#"{"age": "private"}"#),
+        completion(r#"{"name": "private", "age": 1}"#),
+    ];
+    let mock = Mock::start(replies).await;
+    let client = OpenAi::compatible(mock.url(), "m1").unwrap().api_key("sk-private").backoff(std::time::Duration::ZERO);
+    Person::extractor(&client).temperature(0.5).extract("a private document").await.unwrap();
+    let trace = log.text();
+    for field in [
+        "otel.name=chat m1",
+        r#"gen_ai.operation.name="chat""#,
+        r#"gen_ai.provider.name="openai_compatible""#,
+        r#"gen_ai.request.model="m1""#,
+        "gen_ai.request.temperature=0.5",
+        r#"gen_ai.response.finish_reasons=["stop"]"#,
+        "gen_ai.usage.input_tokens=20",
+        "gen_ai.usage.output_tokens=5",
+        "saidex.attempts=2",
+    ] {
+        assert!(trace.contains(field), "no {field} in {trace}");
+    }
+    assert!(!trace.contains("private"), "{trace}");
+}

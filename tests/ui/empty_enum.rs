@@ -1,0 +1,6 @@
+use saidex::Extract;
+
+#[derive(Extract)]
+enum Never {}
+
+fn main() {}

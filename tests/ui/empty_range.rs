@@ -1,0 +1,9 @@
+use saidex::Extract;
+
+#[derive(Extract)]
+struct Order {
+    #[extract(range = 5..1)]
+    item: u32,
+}
+
+fn main() {}

@@ -1,0 +1,10 @@
+use saidex::Extract;
+
+#[derive(Extract)]
+struct Order {
+    item: Vec<Part>,
+}
+
+struct Part;
+
+fn main() {}

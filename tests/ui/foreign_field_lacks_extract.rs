@@ -1,0 +1,8 @@
+use saidex::Extract;
+
+#[derive(Extract)]
+struct Order {
+    item: std::net::IpAddr,
+}
+
+fn main() {}

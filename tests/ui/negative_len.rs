@@ -1,0 +1,9 @@
+use saidex::Extract;
+
+#[derive(Extract)]
+struct Order {
+    #[extract(len = -1..)]
+    item: String,
+}
+
+fn main() {}

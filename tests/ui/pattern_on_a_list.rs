@@ -1,0 +1,9 @@
+use saidex::Extract;
+
+#[derive(Extract)]
+struct Order {
+    #[extract(pattern = "a")]
+    item: Vec<String>,
+}
+
+fn main() {}

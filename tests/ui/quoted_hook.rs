@@ -1,0 +1,9 @@
+use saidex::Extract;
+
+#[derive(Extract)]
+struct Order {
+    #[extract(validate = "check")]
+    item: String,
+}
+
+fn main() {}

@@ -1,0 +1,9 @@
+use saidex::Extract;
+
+#[derive(Extract)]
+struct Order {
+    #[extract(trim, trim)]
+    item: String,
+}
+
+fn main() {}

@@ -1,0 +1,9 @@
+use saidex::Extract;
+
+#[derive(Extract)]
+struct Order {
+    #[extract(rename = "a")]
+    item: String,
+}
+
+fn main() {}

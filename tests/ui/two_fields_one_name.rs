@@ -1,0 +1,10 @@
+use saidex::Extract;
+
+#[derive(Extract)]
+struct Order {
+    id: u32,
+    #[serde(rename = "id")]
+    number: u32,
+}
+
+fn main() {}

@@ -1,0 +1,10 @@
+use saidex::Extract;
+
+#[derive(Extract)]
+#[serde(rename_all = "lowercase")]
+enum Unit {
+    Mw,
+    MW,
+}
+
+fn main() {}

@@ -1,0 +1,9 @@
+use saidex::Extract;
+
+#[derive(Extract)]
+struct Order {
+    #[extract(patern = "a")]
+    item: String,
+}
+
+fn main() {}
