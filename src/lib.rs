@@ -10,3 +10,10 @@ pub use saidex_derive::Extract;
 pub mod openai {
     pub use saidex_openai::*;
 }
+
+/// Compiles and runs the Rust blocks of the manual.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/extractor.md")]
+#[doc = include_str!("../docs/reading.md")]
+#[doc = include_str!("../docs/streaming.md")]
+struct Manual;

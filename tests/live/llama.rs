@@ -62,7 +62,7 @@ enum Awkward {
         day: Date,
         time: jiff::civil::Time,
         pair: (bool, u8),
-        #[extract(len = ..=1)]
+        #[extract(len = 0)]
         properties: Vec<Awkward>,
     },
 }
@@ -70,7 +70,7 @@ enum Awkward {
 #[tokio::test]
 async fn the_server_takes_and_enforces_awkward_schemas() {
     let run = greedy::<Awkward>(&chat())
-        .instructions("Leave properties empty.")
+        
         .attempts(1)
         .run("A12 on 2026-03-04 at 09:30")
         .await;
