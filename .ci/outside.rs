@@ -10,14 +10,16 @@ use saidex::{openai::OpenAi, testing::Scripted, Date, Extract, Issue, Strategy};
 #[extract(invariant(dates_in_order, on(effective_date, expiration_date)))]
 struct Contract {
     /// The agreement's own reference number.
-    #[extract(len = 3..)]
+    #[extract(grounded, len = 3..)]
     contract_id: String,
     #[extract(len = 1..)]
     parties: Vec<Party>,
-    #[extract(gt = 0.0)]
+    #[extract(grounded, gt = 0.0)]
     total_value: f64,
     currency: Currency,
+    #[extract(grounded)]
     effective_date: Date,
+    #[extract(grounded)]
     expiration_date: Option<Date>,
 }
 

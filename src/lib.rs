@@ -5,6 +5,18 @@ pub use saidex_core::*;
 #[doc = include_str!("../docs/derive.md")]
 pub use saidex_derive::Extract;
 
+#[doc = include_str!("../docs/tools.md")]
+pub use saidex_derive::tool;
+
+#[cfg(feature = "checked")]
+pub mod checked;
+
+/// Scoring against labels, and comparing strategies, models and prompts.
+#[cfg(feature = "eval")]
+pub mod eval {
+    pub use saidex_eval::*;
+}
+
 /// OpenAI, and the servers that speak its API.
 #[cfg(feature = "openai")]
 pub mod openai {

@@ -8,20 +8,22 @@ use saidex::{Date, Extract, Issue};
 #[extract(invariant(dates_in_order, on(effective_date, expiration_date)))]
 pub struct FinancialContract {
     /// The agreement's own reference number.
-    #[extract(trim, len = 3..)]
+    #[extract(grounded, trim, len = 3..)]
     contract_id: String,
     /// Its heading.
-    #[extract(trim, len = 3..)]
+    #[extract(grounded, trim, len = 3..)]
     title: String,
     #[extract(len = 1..)]
     parties: Vec<Party>,
     /// The whole amount.
-    #[extract(gt = 0)]
+    #[extract(grounded, gt = 0)]
     total_value: Decimal,
     currency: Currency,
     /// When it takes effect.
+    #[extract(grounded)]
     effective_date: Date,
     /// When it expires.
+    #[extract(grounded)]
     expiration_date: Option<Date>,
     obligations: Vec<Obligation>,
 }
@@ -29,9 +31,9 @@ pub struct FinancialContract {
 #[derive(Debug, Extract)]
 struct Party {
     /// The legal name.
-    #[extract(trim, len = 2..)]
+    #[extract(grounded, trim, len = 2..)]
     name: String,
-    #[extract(trim, len = 5..)]
+    #[extract(grounded, trim, len = 5..)]
     tax_id: String,
     /// What the agreement calls this party.
     role: String,
@@ -43,6 +45,7 @@ struct Obligation {
     /// What must be done.
     #[extract(trim, len = 5..)]
     description: String,
+    #[extract(grounded)]
     due_date: Option<Date>,
     /// The penalty, in percent.
     #[extract(range = 0..=100)]

@@ -24,16 +24,19 @@ mod prompt;
 
 mod extractor;
 
+pub mod quality;
+
 pub mod testing;
 
-pub use check::Context;
-pub use decode::{Parsed, Partial, parse, parse_xml, validate};
-pub use extractor::{Event, Extract, Extractor, Items, Streaming};
+pub use check::{Context, Source, Span};
+pub use decode::{Citation, Maybe, Parsed, Partial, parse, parse_xml, validate};
+pub use extractor::{Candidate, Event, Extract, Extractor, Items, Reask, Streaming, Tool};
 pub use issue::{Issue, IssueKind, Path, Rejection, Repair, RepairKind, Segment, SkippedCheck};
 pub use jiff::civil::Date;
-pub use outcome::{Error, ErrorKind, Outcome, Run, Stats, StepDown, Strategy, Usage};
+pub use outcome::{Amendment, Error, ErrorKind, Fallback, Outcome, Run, Stats, StepDown, Strategy, ToolUse, Usage};
 pub use prompt::{Input, json_schema, prompt_schema};
-pub use provider::Provider;
+pub use provider::{Media, Provider};
+pub use quality::summarize_field_issues;
 pub use spelling::Locale;
 
 /// What derived code uses. It changes in any release.
@@ -54,7 +57,10 @@ pub mod __private {
 
     pub use crate::check::Findings;
     pub use crate::decode::{Decode, Decoded, Decoder, Keyed, Miss, Previewer, Shown};
+    pub use crate::extractor::{Infallibly, Returned};
     pub use crate::issue::Issue;
     pub use crate::reply::Node;
-    pub use crate::shape::{Field, Limits, Named, Number, Pattern, Shape, Style, Tagging, Variant};
+    pub use crate::shape::{
+        Field, Grounding, Limits, Matching, Named, Number, Pattern, Shape, Style, Tagging, Variant,
+    };
 }

@@ -38,6 +38,19 @@ impl Scripted {
         self
     }
 
+    /// Adds a turn that calls tools, each given by its name and its arguments as JSON.
+    #[must_use]
+    pub fn then_call<'a>(self, calls: impl IntoIterator<Item = (&'a str, &'a str)>) -> Self {
+        let (mut response, turn) = (Response::default(), self.state().script.len());
+        let call = |(number, (name, arguments)): (usize, (&str, &str))| ToolCall {
+            id: format!("call_{turn}_{number}"),
+            name: name.into(),
+            arguments: arguments.into(),
+        };
+        response.message.calls.extend(calls.into_iter().enumerate().map(call));
+        self.then(response)
+    }
+
     /// Adds a failed call.
     #[must_use]
     pub fn then_fail(self, error: Error) -> Self {
@@ -72,6 +85,7 @@ impl Default for Scripted {
     fn default() -> Self {
         let mut profile = Profile::new("scripted", "scripted");
         (profile.native_output, profile.tool_output) = (true, true);
+        (profile.tools_with_native, profile.media) = (true, true);
         Self { profile, delta_chars: 4, state: Arc::default() }
     }
 }
@@ -101,7 +115,7 @@ impl Provider for Scripted {
 
     async fn stream<'a>(&'a self, request: &'a Request) -> Result<ChunkStream<'a>, Error> {
         let response = self.complete(request).await?;
-        let chars: Vec<char> = response.message.answer().chars().collect();
+        let chars: Vec<char> = response.shown(request).chars().collect();
         let mut chunks: Vec<_> =
             chars.chunks(self.delta_chars).map(|delta| Chunk::Delta(delta.iter().collect())).collect();
         chunks.push(Chunk::End(Box::new(response)));

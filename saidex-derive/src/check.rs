@@ -13,6 +13,11 @@ pub fn check(container: &Container<'_>, errors: &mut Errors) {
     if container.variants.is_empty() && container.conversion.is_none() {
         errors.at(container.ident, "this enum has no variant that a reply could name: add one");
     }
+    if let Some(grounded) =
+        container.options.grounded.as_ref().filter(|_| container.is_literal() && container.conversion.is_none())
+    {
+        errors.at(&grounded.name, "this enum has no fields to ground: put `grounded` on the field that holds it");
+    }
     let tagged = container.variants.iter().filter(|variant| !variant.untagged);
     distinct_names(tagged.map(|variant| &variant.names), "variants", errors);
     for variant in &container.variants {

@@ -1,4 +1,4 @@
-//! The `Extract` derive. Depend on `saidex`, which re-exports and documents it.
+//! The `Extract` derive and `#[tool]`. Depend on `saidex`, which re-exports and documents them.
 
 mod attr;
 mod check;
@@ -6,6 +6,7 @@ mod emit;
 mod errors;
 mod model;
 mod serde;
+mod tool;
 
 use proc_macro::TokenStream;
 use syn::DeriveInput;
@@ -14,6 +15,12 @@ use syn::DeriveInput;
 #[proc_macro_derive(Extract, attributes(extract, serde))]
 pub fn derive_extract(input: TokenStream) -> TokenStream {
     expand(syn::parse_macro_input!(input)).into()
+}
+
+/// Makes a function a tool that a model can call.
+#[proc_macro_attribute]
+pub fn tool(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    tool::expand(arguments.into(), item.into()).into()
 }
 
 fn expand(mut input: DeriveInput) -> proc_macro2::TokenStream {

@@ -69,11 +69,7 @@ enum Awkward {
 
 #[tokio::test]
 async fn the_server_takes_and_enforces_awkward_schemas() {
-    let run = greedy::<Awkward>(&chat())
-        
-        .attempts(1)
-        .run("A12 on 2026-03-04 at 09:30")
-        .await;
+    let run = greedy::<Awkward>(&chat()).attempts(1).run("A12 on 2026-03-04 at 09:30").await;
     let is_about_form = |issue: &&saidex::Issue| {
         !issue.path().to_string().ends_with("day") && !issue.path().to_string().ends_with("time")
     };

@@ -1,5 +1,6 @@
 //! The tests that need a model server or the shared data. `.ci/run` sets both up, and runs them.
 
+mod grounding;
 mod json_suite;
 mod llama;
 #[path = "../common/mock.rs"]

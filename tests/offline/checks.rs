@@ -133,7 +133,7 @@ pub struct Quoted {
 
 fn is_allowed(word: &str, context: &Context) -> Result<(), Issue> {
     let is_listed = context.get::<Vec<&str>>().is_some_and(|allowed| allowed.contains(&word));
-    if is_listed && context.source().contains(word) { Ok(()) } else { Err(Issue::new("not allowed")) }
+    if is_listed && context.sources()[0].text().contains(word) { Ok(()) } else { Err(Issue::new("not allowed")) }
 }
 
 #[test]

@@ -141,6 +141,7 @@ fn the_other_variant_takes_unlisted_names_on_record() {
     assert_eq!(value::<Sign>(r#"{"kind": "Named", "TEXT": "a"}"#), Sign::Named { text: "a".into() });
     assert_eq!(value::<Sign>(r#"{"kind": "drawn", "lines": 3}"#), Sign::Unknown);
     assert_eq!(repairs::<Sign>(r#"{"kind": "drawn", "lines": 3}"#), [RepairKind::OtherVariant, RepairKind::DroppedKey]);
+    assert_issues::<Sign>(r#"{"kind": "Named.", "TEXT": "a"}"#, &[("kind", IssueKind::Enum)]);
     assert_issues::<Sign>(r#"{"TEXT": "a"}"#, &[("kind", IssueKind::Missing)]);
 }
 

@@ -233,3 +233,59 @@ fn each_repair_says_where_and_what() {
     ];
     assert_eq!(found, expected.map(|(kind, path, original)| (kind, path.to_owned(), original)));
 }
+
+#[test]
+fn a_bare_word_is_kept_whole_or_rejected() {
+    assert_eq!(value::<Tree>("{\nlabel: https://example.org/x//y // the link\n}").label, "https://example.org/x//y");
+    rejects::<Person>(&[
+        "{name: A, age: 60//2\n}",
+        "{'name': u'Ann', 'age': 3}",
+        "{age: 3, name: Ann email:a@b.c}",
+        "{name: string|null, age: 3}",
+    ]);
+    rejects::<Vec<f64>>(&["[$1,299.50]", r#"["$5 €"]"#]);
+}
+
+#[test]
+fn what_stands_outside_or_is_left_out_spoils_the_answer() {
+    let ann = r#"{"name": "A", "age": 3}"#;
+    for after in [r#" email: "e""#, " “email”: “e”", r#"，"email"："e""#, r#" ["a"]}"#, ", ..."] {
+        rejects::<Person>(&[&format!("{ann}{after}")]);
+    }
+    for after in ["\nand 12 more", "\netc.", "\n[truncated]"] {
+        rejects::<Vec<Person>>(&[&format!("{ann}\n{ann}{after}")]);
+    }
+    rejects::<Vec<String>>(&[r#"["a", ..]"#, r#"["a", 3 more tags]"#, r#"["a" /* etc. */]"#]);
+    rejects::<Tree>(&[r#"[{"label": "a"}]}"#, r#", {"label": "a"}"#]);
+    for after in
+        ["\nI left out \"email\": it is not given.", " Glad to help :]", "\nstruct Person { name: String, age: u32 }"]
+    {
+        assert_eq!(value::<Person>(&format!("{ann}{after}")).age, 3);
+    }
+    assert_eq!(value::<Person>("{name: A, // no more is known\n age: 3}").age, 3);
+}
+
+#[test]
+fn talk_about_a_value_is_not_one() {
+    rejects::<Sentiment>(&[r#"It is not ["positive"]."#, "It is not:\n\"positive\""]);
+    rejects::<Vec<String>>(&["[Sorry, I cannot help]", r#"No. Try keys like ["a", "b"] instead."#]);
+    rejects::<BTreeMap<String, String>>(&["Use {key: value} pairs. I found none."]);
+    rejects::<Tree>(&[
+        r#"{"type": "object", "properties": {"label": "string"}}"#,
+        r#"{"thinking": {"label": "a"}}"#,
+        r#"◁think▷{"label": "a"}"#,
+    ]);
+    assert_eq!(value::<Tree>("{\"label\": \"<label>\", \"children\": []}\n{\"label\": \"a\"}").label, "a");
+    for reply in
+        ["- positive", "Sentiment label:\npositive", "Sentiment - (positive)", "<sentiment>positive</sentiment>"]
+    {
+        assert_eq!(value::<Sentiment>(reply), Sentiment::Positive);
+    }
+}
+
+#[test]
+fn texts_and_keys_are_not_altered() {
+    rejects::<Tree>(&[r#"{"label": 1.0, "label": 1.00}"#, r#"{"label": "Plan B:\n\d+"}"#]);
+    assert_eq!(value::<Tree>(r#"{"label": "see C:\temp\Data now"}"#).label, r"see C:\temp\Data now");
+    assert!(value::<BTreeMap<String, u8>>(r#"{"a\_b": 1}"#).contains_key(r"a\_b"));
+}

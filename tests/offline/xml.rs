@@ -45,6 +45,9 @@ fn lists_take_each_usual_form() {
         parse_xml::<Vec<Tree>>("<tree><label>a</label></tree>\n<tree><label>b</label></tree>").unwrap().value.len(),
         2
     );
+    assert!(
+        parse_xml::<Tree>("A <tree> element:<br>\n<tree><label>a</label></tree> I left out <children> there.").is_ok()
+    );
     assert_eq!(parse_xml::<Vec<Person>>("<people/>").unwrap().value, []);
 }
 
@@ -53,6 +56,7 @@ fn pieces_and_errors_are_no_answer() {
     rejects::<Tree>(&[
         "<children><label>a</label></children>",
         "<item><label>a</label></item></children></tree>",
+        "dren><tree><label>a</label></tree>",
         "<tree><label>...</label></tree>",
         "<tree><label>a <b>b</b></label></tree>",
         "<tree><label>&#xD800;</label></tree>",
@@ -64,6 +68,7 @@ fn pieces_and_errors_are_no_answer() {
         "<errors><error>x</error></errors>",
         "<items>None found</items>",
     ]);
+    rejects::<Vec<Tree>>(&["<tree><label>a</label></tree><tr", "I cannot, so no <items/> here."]);
     rejects::<Person>(&[r#"<person><name>A</name><age>1</age><tags count="0"/></person>"#]);
 }
 

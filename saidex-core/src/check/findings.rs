@@ -1,4 +1,4 @@
-use super::Context;
+use super::{Claim, Context, Span, verify};
 use crate::issue::{Issue, Path, Rejection, Repair, Segment, SkippedCheck};
 use crate::shape::{Style, Variant};
 
@@ -19,8 +19,10 @@ pub struct Findings<'c> {
 #[derive(Debug)]
 pub(crate) enum Note {
     Issue(Issue),
+    Flag(Issue),
     Repair(Repair),
     Skipped(SkippedCheck),
+    Claim(Box<Claim>),
 }
 
 /// How much had been found at some moment.
@@ -36,12 +38,15 @@ pub(crate) struct Record {
     pub rejection: Option<Rejection>,
     pub repairs: Vec<Repair>,
     pub skipped: Vec<SkippedCheck>,
+    pub flags: Vec<Issue>,
+    pub spans: Vec<Span>,
 }
 
 impl Note {
     fn path_mut(&mut self) -> &mut Path {
         match self {
-            Self::Issue(issue) => issue.path_mut(),
+            Self::Issue(issue) | Self::Flag(issue) => issue.path_mut(),
+            Self::Claim(claim) => &mut claim.path,
             Self::Repair(Repair { path, .. }) | Self::Skipped(SkippedCheck { path, .. }) => path,
         }
     }
@@ -73,6 +78,11 @@ impl<'c> Findings<'c> {
             self.notes.push(Note::Issue(issue()));
         }
         self.faults += 1;
+    }
+
+    /// Notes what a hook or a search found, which may be only a flag.
+    pub(crate) fn note(&mut self, issue: Issue) {
+        if issue.is_flag() { self.notes.push(Note::Flag(issue)) } else { self.report(|| issue) }
     }
 
     /// Takes back the notes since `mark`.
@@ -110,13 +120,30 @@ impl<'c> Findings<'c> {
         }
     }
 
-    pub(crate) fn into_record(self) -> Record {
+    /// Ends the pass, looking for what it claimed to be in the source.
+    pub(crate) fn into_record(mut self) -> Record {
         let (mut record, mut issues) = (Record::default(), Vec::new());
+        if self.notes.is_empty() && self.faults == 0 {
+            return record;
+        }
+        let claims = self.notes.extract_if(.., |note| matches!(note, Note::Claim(_)));
+        let claims: Vec<_> =
+            claims.filter_map(|note| if let Note::Claim(claim) = note { Some(*claim) } else { None }).collect();
+        for verdict in
+            self.context.filter(|_| !claims.is_empty()).map(|context| verify(claims, context)).into_iter().flatten()
+        {
+            match verdict {
+                Ok(span) => record.spans.push(span),
+                Err(issue) => self.note(issue),
+            }
+        }
         for note in self.notes {
             match note {
                 Note::Issue(issue) => issues.push(issue),
+                Note::Flag(issue) => record.flags.push(issue),
                 Note::Repair(repair) => record.repairs.push(repair),
                 Note::Skipped(check) => record.skipped.push(check),
+                Note::Claim(_) => {}
             }
         }
         record.rejection = (self.faults > 0).then(|| Rejection { omitted: self.faults - issues.len(), issues });

@@ -16,7 +16,7 @@ impl<'c> Findings<'c> {
     /// Takes a `validate` hook's verdict.
     pub fn validated(&mut self, verdict: Result<(), Issue>) {
         if let Err(issue) = verdict {
-            self.report(|| issue);
+            self.note(issue);
         }
     }
 
@@ -25,10 +25,10 @@ impl<'c> Findings<'c> {
         let Err(mut issue) = verdict else { return };
         issue.set_kind(IssueKind::Invariant);
         if fields.is_empty() || !issue.path().is_root() {
-            return self.report(|| issue);
+            return self.note(issue);
         }
         for &field in fields {
-            self.report(|| issue.clone().at(field));
+            self.note(issue.clone().at(field));
         }
     }
 

@@ -15,7 +15,10 @@ impl Findings<'_> {
 
     fn count(&mut self, length: usize, unit: &str, limits: &Limits) -> bool {
         let passes = limits.min_len.is_none_or(|min| length >= min) && limits.max_len.is_none_or(|max| length <= max);
-        self.verdict(passes, || Issue::expecting(IssueKind::Length, limits.length_in_words(unit).unwrap_or_default()))
+        self.verdict(passes, || {
+            let code = if limits.min_len.is_some_and(|min| length < min) { "too_short" } else { "too_long" };
+            Issue::expecting(IssueKind::Length, limits.length_in_words(unit).unwrap_or_default()).with_code(code)
+        })
     }
 
     /// Checks `range`, `gt` and `lt`.

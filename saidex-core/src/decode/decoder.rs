@@ -6,7 +6,7 @@ use super::{Decode, wrapper};
 use crate::check::{Context, Findings, Mark, Note};
 use crate::issue::{Issue, IssueKind, Path, Repair, RepairKind, excerpt};
 use crate::reply::{Body, Kind, Node, Scan, Syntax, View};
-use crate::shape::Shape;
+use crate::shape::{Grounding, Matching, Shape};
 use crate::spelling::Locale;
 
 /// JSON in a string in a string is read; a third layer is not.
@@ -34,6 +34,8 @@ pub struct Decoder<'c> {
     pub findings: Findings<'c>,
     pub(super) strict: bool,
     pub(super) locale: Locale,
+    /// What applies to the node being decoded.
+    pub(super) grounding: Grounding,
     /// Whether nulls that say no more than absence are edited out, so that answers can be compared.
     pub(super) omits_nulls: bool,
     pub(super) on_tape: TapeState,
@@ -65,6 +67,7 @@ impl<'c> Decoder<'c> {
             findings: Findings::new(context),
             strict,
             locale,
+            grounding: Grounding::OFF,
             omits_nulls: false,
             on_tape: TapeState::default(),
             trials: 0,
@@ -76,10 +79,14 @@ impl<'c> Decoder<'c> {
     /// Decodes a node, taking off any wrapper. A miss is always reported.
     #[inline]
     pub fn value<T: Decode>(&mut self, node: Node<'_>) -> Decoded<T> {
-        match T::decode_node(node, self) {
-            Err(Miss::Form) => self.value_in_other_form(node),
-            decoded => decoded,
+        let first_edit = self.on_tape.edits.len();
+        let decoded = T::decode_node(node, self);
+        match decoded {
+            Err(Miss::Form) => return self.value_in_other_form(node),
+            Ok(_) if !matches!(self.grounding.matching, Matching::Off) => self.claim(node, T::SHAPE, first_edit),
+            _ => {}
         }
+        decoded
     }
 
     #[cold]
@@ -107,7 +114,9 @@ impl<'c> Decoder<'c> {
                 decode(inner, self);
             }
             Some(Reshaped::Encoded) if self.decode_encoded(node, decode) => {}
-            _ => drop(self.mismatch(node, || shape.expectation())),
+            _ => drop(self.fail(node, || {
+                Issue::expecting(IssueKind::Type, shape.expectation()).with_code(shape.mismatch_code())
+            })),
         }
     }
 
@@ -183,7 +192,7 @@ impl<'c> Decoder<'c> {
     #[cold]
     pub(super) fn fill_received(&mut self, mark: Mark, node: Node<'_>) {
         for note in &mut self.findings.notes[mark.notes..] {
-            if let Note::Issue(issue) = note
+            if let Note::Issue(issue) | Note::Flag(issue) = note
                 && issue.path().is_root()
                 && issue.received().is_none()
                 && !node.is_absent()

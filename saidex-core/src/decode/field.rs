@@ -11,7 +11,7 @@ use super::{Decode, Decoded, Decoder, Miss};
 use crate::check::{Mark, Textual};
 use crate::issue::{Issue, IssueKind, RepairKind};
 use crate::reply::{Kind, Node};
-use crate::shape::{Field, Shape, Variant};
+use crate::shape::{Field, Grounding, Matching, Shape, Variant};
 
 /// A field that is being decoded.
 #[derive(Clone, Copy, Debug)]
@@ -21,6 +21,7 @@ pub struct Slot<'n> {
     node: Node<'n>,
     mark: Mark,
     edits: usize,
+    outer_grounding: Grounding,
 }
 
 impl Slot<'_> {
@@ -33,12 +34,18 @@ impl Decoder<'_> {
     /// Begins a field.
     #[inline]
     pub fn enter<'n>(&mut self, variant: &'static Variant, position: usize, node: Node<'n>) -> Slot<'n> {
-        Slot { variant, position, node, mark: self.findings.mark(), edits: self.on_tape.edits.len() }
+        let (mark, edits, outer_grounding) = (self.findings.mark(), self.on_tape.edits.len(), self.grounding);
+        let own = &variant.fields[position].grounding;
+        if own.is_some() || !matches!(outer_grounding.matching, Matching::Off) {
+            self.enter_grounded(variant, *own);
+        }
+        Slot { variant, position, node, mark, edits, outer_grounding }
     }
 
     /// Ends a field, placing what was found in it.
     #[inline]
     pub fn leave(&mut self, slot: &Slot<'_>) {
+        self.grounding = slot.outer_grounding;
         if self.findings.has_notes_since(slot.mark) {
             self.fill_received(slot.mark, slot.node);
             self.findings.within_field(slot.mark, slot.variant, slot.position);

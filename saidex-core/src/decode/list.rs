@@ -156,6 +156,7 @@ fn can_stand_alone(node: Node<'_>, item: &'static Shape) -> bool {
     match node.kind() {
         Kind::Object | Kind::Element => node.entries().any(|entry| item.declares(entry.key.text())),
         Kind::Number => true,
+        _ if matches!(item.bare(), Shape::Integer(..) | Shape::Number) && node.text().trim().contains(' ') => false,
         _ => {
             is_written(node) && !node.text().contains([',', ';', '\n', '，', '、']) && !is_one_of(node.text(), NOTHING)
         }

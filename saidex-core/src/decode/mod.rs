@@ -2,6 +2,7 @@
 
 mod answer;
 mod canonical;
+mod claim;
 mod decoder;
 mod field;
 mod list;
@@ -12,6 +13,7 @@ mod preview;
 mod record;
 mod scalar;
 mod shared;
+mod splice;
 mod tagged;
 mod types;
 mod untagged;
@@ -23,8 +25,11 @@ pub(crate) use answer::{Answer, Reading, read_answer, same_json, xml_root};
 pub use decoder::{Decoded, Decoder, Miss};
 pub use field::Slot;
 pub(crate) use live::Live;
+pub(crate) use parse::recheck;
 pub use parse::{Parsed, parse, parse_xml, validate};
 pub use preview::{Previewer, Shown};
+pub(crate) use splice::{Places, RawEntries, without_items};
+pub use types::{Citation, Maybe};
 
 use crate::check::Findings;
 use crate::reply::Node;
@@ -82,6 +87,11 @@ pub trait Decode: Sized + Send + Sync + 'static {
         let mark = findings.mark();
         self.check_value(findings);
         findings.within_field(mark, variant, position);
+    }
+
+    /// The value that stands for "no answer", if the type declares one.
+    fn refusal_value() -> Option<Self> {
+        None
     }
 
     /// The value as a map's key, for the paths of `check_value`.

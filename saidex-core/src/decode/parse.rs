@@ -1,8 +1,8 @@
 //! Reading and checking with no model.
 
 use super::{Decode, Reading, read_answer, xml_root};
-use crate::check::Findings;
-use crate::issue::{Rejection, Repair, SkippedCheck};
+use crate::check::{Context, Findings, Record};
+use crate::issue::{Issue, Rejection, Repair, SkippedCheck};
 use crate::reply::Syntax;
 
 /// A value read from a reply, and every change made on the way.
@@ -13,6 +13,8 @@ pub struct Parsed<T> {
     pub value: T,
     /// Empty if the reply was exactly the value.
     pub repairs: Vec<Repair>,
+    /// What hooks flagged.
+    pub flags: Vec<Issue>,
     /// The checks that need a source text, and so did not run.
     pub skipped: Vec<SkippedCheck>,
 }
@@ -39,20 +41,28 @@ fn parse_as<T: Decode>(reply: &str, reading: &Reading<'_>) -> Result<Parsed<T>, 
     let (value, answer) = read_answer(reply, reading);
     let record = answer.record;
     match (value, record.rejection) {
-        (Some(value), None) => Ok(Parsed { value, repairs: record.repairs, skipped: record.skipped }),
-        (_, rejection) => Err(rejection.unwrap_or_else(|| super::answer::no_answer().into())),
+        (Some(value), None) => {
+            Ok(Parsed { value, repairs: record.repairs, flags: record.flags, skipped: record.skipped })
+        }
+        (_, rejection) => {
+            Err(rejection.unwrap_or_else(|| super::answer::no_answer().into()).with_origin(&T::SHAPE.title(), 0))
+        }
     }
 }
 
 /// Runs the limits, `validate` hooks and invariants on a value built in code.
 ///
-/// Hooks that take the context are not run, and neither are the limits of a `wire` type.
+/// What needs a source is not run, and neither are the limits of a `wire` type.
 ///
 /// # Errors
 ///
 /// Every issue found.
 pub fn validate<T: Decode>(value: &T) -> Result<(), Rejection> {
-    let mut findings = Findings::new(None);
+    recheck(value, None).rejection.map_or(Ok(()), |rejection| Err(rejection.with_origin(&T::SHAPE.title(), 0)))
+}
+
+pub(crate) fn recheck<T: Decode>(value: &T, context: Option<&Context>) -> Record {
+    let mut findings = Findings::new(context);
     value.check_value(&mut findings);
-    findings.into_record().rejection.map_or(Ok(()), Err)
+    findings.into_record()
 }

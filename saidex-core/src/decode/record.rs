@@ -89,9 +89,11 @@ impl Decoder<'_> {
 
     /// Settles a key that an object has more than once.
     pub(super) fn repeated(&mut self, object: Node<'_>, first: Node<'_>, again: Entry<'_>, shape: &'static Shape) {
+        let is_numeric = matches!(shape.core(), Shape::Integer(..) | Shape::Number | Shape::Any);
+        let is_quoted_twin = matches!(shape.bare(), Shape::Integer(..)) && first.text() == again.value.text();
         if object.kind() == Kind::Element && shape.item().is_some() {
             self.on_tape.repeats.entry(first.index).or_insert_with(|| vec![first.index]).push(again.value.index);
-        } else if first.says_the_same(again.value) {
+        } else if is_quoted_twin || first.says_the_same(again.value, is_numeric) {
             self.repair(again.value, RepairKind::Repeat);
         } else {
             self.fail(again.value, || Issue::of(IssueKind::Ambiguous, "given more than once, with different values"));

@@ -83,7 +83,10 @@ impl Decoder<'_> {
         if self.strict || !(is_json || is_written(node)) || (kind == Kind::Word && is_unclear_word(text)) {
             return Err(Miss::Form);
         }
-        let read = if is_json && !is_doubtful { Ok(text.to_owned()) } else { number::read(text, locale) };
+        let unsigned = text.strip_prefix('+').filter(|rest| kind == Kind::Word && number::is_json(rest));
+        let read = unsigned
+            .or((is_json && !is_doubtful).then_some(text))
+            .map_or_else(|| number::read(text, locale), |json| Ok(json.into()));
         let mut json = self.readable(node, read, "its mark may be decimal or grouping: write a plain number")?;
         if whole {
             json = number::plain(&json).filter(|plain| is_plain_integer(plain)).ok_or(Miss::Form)?;
@@ -146,9 +149,12 @@ impl Decoder<'_> {
 
     /// Reads the content of a unit struct or variant.
     pub fn unit(&mut self, node: Node<'_>) -> Decoded<()> {
+        if self.on_tape.sharing.is_shared(node) {
+            return Ok(());
+        }
         if self.is_null_markup(node) {
             self.edit(node, Edit::Json("null".into()));
-        } else if node.kind() != Kind::Null && !self.on_tape.sharing.is_shared(node) {
+        } else if node.kind() != Kind::Null {
             return Err(Miss::Form);
         }
         Ok(())

@@ -8,7 +8,7 @@ use crate::check::Mark;
 use crate::issue::{Issue, IssueKind, RepairKind};
 use crate::reply::{Kind, Node};
 use crate::shape::{Field, Named, Shape, Style, Tagging, Variant};
-use crate::spelling::name::{is_placeholder, same_variant};
+use crate::spelling::name::{is_placeholder, same_key, same_variant};
 
 /// Builds the variant with this index from its content.
 pub(super) type Build<T> = fn(usize, Node<'_>, &mut Decoder<'_>) -> Decoded<T>;
@@ -127,8 +127,10 @@ impl Decoder<'_> {
         let text = name.text();
         let is_name = is_written(name) || (name.kind() == Kind::Number && !self.strict);
         let other = || {
+            // `InProgress.` is a slip for `in_progress`, and not some other value.
+            let letters = text.trim_matches(|c: char| matches!(c, '.' | '!' | '*' | '"' | '\'' | '`'));
             let is_unlisted =
-                self.strict || !named.tagged().flat_map(Variant::names).any(|known| same_variant(known, text));
+                self.strict || !named.tagged().flat_map(Variant::names).any(|known| same_key(known, letters));
             let is_value = name.kind() == Kind::Text || !(text.is_empty() || is_placeholder(text));
             let index = named.variants.iter().position(|variant| variant.other && is_unlisted && is_value)?;
             Some((index, Some(RepairKind::OtherVariant)))

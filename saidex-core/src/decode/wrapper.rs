@@ -20,6 +20,9 @@ const NOT_ANSWERS: &[&str] = &[
     "rejected",
     "excluded",
     "invalid",
+    "thinking",
+    "thought",
+    "reasoning",
 ];
 
 const ARGUMENT_KEYS: &[&str] = &["arguments", "parameters", "args", "input", "function"];
@@ -97,7 +100,10 @@ fn envelope<'n>(node: Node<'n>, shape: &'static Shape, payload_keys: &[&str], ot
                 || shape.is_named_by(value.text())
                 || payload.source().split(['"', '\'', '\\']).any(|word| same_key(word, key.text()))
         };
-        value.index == payload.index || (other_keys.contains(&key.text()) && value.kind() != Kind::Object && is_spare())
+        let is_plain_type = key.text() != "type"
+            || matches!(value.text(), "object" | "function" | "tool_use" | "tool_call" | "function_call");
+        value.index == payload.index
+            || (other_keys.contains(&key.text()) && value.kind() != Kind::Object && is_plain_type && is_spare())
     };
     let is_answer = !payload.is_empty() && (!core.is_keyed() || mentions(payload, shape));
     (is_answer && node.entries().all(loses_nothing)).then_some(payload)

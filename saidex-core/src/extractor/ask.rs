@@ -6,10 +6,12 @@ use tracing::Instrument;
 
 use super::options::Options;
 use super::trace;
-use crate::issue::Issue;
+use crate::check::Source;
+use crate::issue::{Issue, Rejection};
 use crate::outcome::{Error, ErrorKind, Stats, StepDown, Strategy};
-use crate::prompt::{Input, Prompt};
-use crate::provider::{Chunk, Finish, MAX_REPLY_BYTES, Message, Provider, Request, Response};
+use crate::prompt::{Input, Patch, Prompt};
+use crate::provider::{Chunk, Finish, MAX_REPLY_BYTES, Message, Output, Provider, Request, Response, Turn};
+use crate::reply::Syntax;
 
 /// What a stream is told while the loop runs.
 #[derive(Debug)]
@@ -33,28 +35,76 @@ pub(super) struct Conversation<'a> {
     options: &'a Options,
     provider: &'a dyn Provider,
     input: &'a Input,
+    /// What the tools gave an earlier model.
+    tool_results: Vec<Source>,
     pub prompt: Prompt<'a>,
     pub request: Request,
     /// Once the model has answered, the earlier turns are fixed.
     has_answered: bool,
+    is_patch: bool,
 }
 
 impl<'a> Conversation<'a> {
-    pub fn open(options: &'a Options, provider: &'a dyn Provider, input: &'a Input) -> Result<Self, Error> {
+    pub fn open(
+        options: &'a Options,
+        provider: &'a dyn Provider,
+        input: &'a Input,
+        tool_results: Vec<Source>,
+    ) -> Result<Self, Error> {
         let profile = provider.profile();
+        if !input.media.is_empty() && !profile.media {
+            return Err(Error::new(ErrorKind::Input, format!("{} takes no images or PDFs", profile.name)));
+        }
         let strategy = match options.strategy {
             Strategy::Auto => next_strategy(options, provider, Strategy::Auto),
-            chosen if profile.offers(chosen) => chosen,
+            chosen if offers(options, provider, chosen) => chosen,
             chosen => {
+                let with = if options.toolbox.tools.is_empty() { "" } else { " together with tools" };
                 return Err(Error::new(
                     ErrorKind::Unsupported,
-                    format!("{} does not offer Strategy::{chosen}", profile.name),
+                    format!("{} does not offer Strategy::{chosen}{with}", profile.name),
                 ));
             }
         };
+        let request =
+            Request { tools: options.toolbox.schemas(), sampling: options.sampling.clone(), ..Request::default() };
         let prompt = options.prompt(strategy, profile);
-        let request = prompt.request(input, options.sampling.clone());
-        Ok(Self { options, provider, input, prompt, request, has_answered: false })
+        let mut conversation =
+            Self { options, provider, input, tool_results, prompt, request, has_answered: false, is_patch: false };
+        conversation.begin();
+        Ok(conversation)
+    }
+
+    fn begin(&mut self) {
+        self.request.system = self.prompt.system().into();
+        self.request.turns = self.prompt.opening(self.input, &self.tool_results);
+        self.request.output = self.prompt.output(None);
+    }
+
+    /// Whether asking for a patch would change what earlier turns are bound to: the tools, or the
+    /// schema that signed reasoning was made under.
+    fn is_bound(&self, reply: &Message) -> bool {
+        let is_signed = |turn: &Turn| matches!(turn, Turn::Assistant(message) if message.opaque.is_some());
+        match self.prompt.strategy {
+            Strategy::Tool => true,
+            Strategy::Native => reply.opaque.is_some() || self.request.turns.iter().any(is_signed),
+            _ => false,
+        }
+    }
+
+    pub fn can_patch(&self, reply: &Message) -> bool {
+        // A new conversation would lose the tools' results.
+        self.prompt.syntax() == Syntax::Json && (self.request.tools.is_empty() || !self.is_bound(reply))
+    }
+
+    /// Asks again. `answer` is the whole rejected answer, for when a new conversation must be opened.
+    pub fn reask(&mut self, mut reply: Message, answer: Option<&str>, rejection: &Rejection, patch: Option<&Patch>) {
+        if (patch.is_some() || self.is_patch) && self.is_bound(&reply) {
+            self.begin();
+            reply = self.prompt.answer(answer.unwrap_or(reply.answer()).into(), self.prompt.examples.len());
+        }
+        self.prompt.push_reask(reply, rejection, patch, &mut self.request.turns);
+        (self.request.output, self.is_patch) = (self.prompt.output(patch), patch.is_some());
     }
 
     /// Gets the model's next complete reply.
@@ -69,10 +119,19 @@ impl<'a> Conversation<'a> {
                 Err(error) if error.kind() == ErrorKind::Unsupported && may_step_down => {
                     let (to, reason) = (next_strategy(self.options, self.provider, from), error.to_string());
                     tracing::info!(target: "saidex", %from, %to, "stepping down");
-                    refusals.push((from, blames_the_type(&reason).then_some(target.id)));
+                    let may_be_local = blames_the_type(&reason) || !self.request.tools.is_empty();
+                    refusals.push((from, may_be_local.then_some(target.id)));
                     stats.step_downs.push(StepDown { from, to, reason });
                     self.prompt.strategy = to;
-                    self.request = self.prompt.request(self.input, self.request.sampling.clone());
+                    self.begin();
+                }
+                // The prompt shows a patch's schema too.
+                Err(error)
+                    if error.kind() == ErrorKind::Unsupported
+                        && self.is_patch
+                        && matches!(self.request.output, Output::Native(_)) =>
+                {
+                    self.request.output = Output::Text;
                 }
                 outcome => break outcome?,
             }
@@ -94,8 +153,9 @@ impl<'a> Conversation<'a> {
     async fn call(&self, watcher: &mut Watcher) -> Result<Response, Error> {
         let span = trace::call_span(self.provider.profile(), &self.request);
         let outcome = match watcher {
-            None => self.provider.complete(&self.request).instrument(span.clone()).await,
-            Some(_) => self.stream(watcher).instrument(span.clone()).await,
+            // A patch is short, and no partial value of the type.
+            Some(_) if !self.is_patch => self.stream(watcher).instrument(span.clone()).await,
+            _ => self.provider.complete(&self.request).instrument(span.clone()).await,
         };
         trace::record_call(&span, &outcome);
         outcome
@@ -119,13 +179,26 @@ impl<'a> Conversation<'a> {
     }
 }
 
+fn offers(options: &Options, provider: &dyn Provider, strategy: Strategy) -> bool {
+    let profile = provider.profile();
+    profile.offers(strategy)
+        && (strategy != Strategy::Native || options.toolbox.tools.is_empty() || profile.tools_with_native)
+}
+
 /// The best strategy below `after` that the provider offers and has not refused.
 fn next_strategy(options: &Options, provider: &dyn Provider, after: Strategy) -> Strategy {
-    let profile = provider.profile();
-    let is_open = |&strategy: &Strategy| {
-        strategy > after && profile.offers(strategy) && !profile.has_refused(strategy, options.target.id)
+    // Beside other tools, a forced call would keep a model from thinking, and a plain answer needs no schema.
+    let preferred: &[Strategy] = match (options.toolbox.tools.is_empty(), options.target.is_string) {
+        (true, _) => &[Strategy::Native, Strategy::Tool],
+        (false, false) => &[Strategy::Native],
+        (false, true) => &[],
     };
-    [Strategy::Native, Strategy::Tool].into_iter().find(is_open).unwrap_or(Strategy::Json)
+    let is_open = |&strategy: &Strategy| {
+        strategy > after
+            && offers(options, provider, strategy)
+            && !provider.profile().has_refused(strategy, options.target.id)
+    };
+    preferred.iter().copied().find(is_open).unwrap_or(Strategy::Json)
 }
 
 /// Whether a refusal is about this schema, so that other types should still try the strategy.

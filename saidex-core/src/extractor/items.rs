@@ -2,15 +2,13 @@
 
 use std::fmt;
 use std::pin::Pin;
-use std::sync::Arc;
 use std::task::{self, Poll, ready};
 
 use futures_util::Stream;
 use serde_json::value::RawValue;
 
-use super::Extract;
-use super::options::Options;
 use super::stream::{Step, Watched};
+use super::{Extract, Extractor};
 use crate::check::Context;
 use crate::decode::same_json;
 use crate::outcome::{Error, ErrorKind, Outcome, Run, Stats};
@@ -22,12 +20,14 @@ use crate::prompt::Input;
 ///   asked again.
 /// - The accepted list must start with the items already delivered. If it does not, the stream
 ///   ends with [`ErrorKind::Retracted`].
+/// - With tools, an async validator or a review hook, all items come at the end.
 /// - An error is the last item. The items before it passed their checks, but the list is not
 ///   whole, and after `Retracted` the model no longer stands by them.
 #[must_use = "streams do nothing unless polled"]
 pub struct Items<T> {
     watched: Watched<Vec<T>>,
-    context: Context,
+    /// None if an item is not fully checked until the whole list is.
+    context: Option<Context>,
     /// The JSON of each item that has been delivered.
     delivered: Vec<String>,
     /// How many items of the current reply have been read, while they agree with `delivered`.
@@ -37,9 +37,10 @@ pub struct Items<T> {
 }
 
 impl<T: Extract> Items<T> {
-    pub(super) fn new(options: Arc<Options>, input: Input) -> Self {
-        let context = options.context(&input);
-        let watched = Watched::new(options, input);
+    pub(super) fn new(extractor: Extractor<Vec<T>>, input: Input) -> Self {
+        let has_late_checks = extractor.hooks.acts_on_whole() || !extractor.options.toolbox.tools.is_empty();
+        let context = (!has_late_checks).then(|| extractor.options.context(&input));
+        let watched = Watched::new(extractor, input);
         Self { watched, context, delivered: Vec::new(), position: Some(0), rest: Vec::new().into_iter(), stats: None }
     }
 
@@ -52,7 +53,7 @@ impl<T: Extract> Items<T> {
         let Watched { options, strategy, live, .. } = &mut self.watched;
         loop {
             let position = self.position?;
-            let (item, json) = live.next_item(&options.reading(*strategy, Some(&self.context)))?;
+            let (item, json) = live.next_item(&options.reading(*strategy, Some(self.context.as_ref()?)))?;
             let earlier = self.delivered.get(position);
             self.position = earlier.is_none_or(|earlier| same_json(Some(earlier), Some(&json))).then_some(position + 1);
             if earlier.is_none() {

@@ -1,20 +1,28 @@
 //! The one loop: ask, read, check, and ask again.
 
 mod ask;
+mod hooks;
 mod items;
+mod judge;
 mod options;
 mod run;
+mod salvage;
 mod stream;
+mod tool;
+mod tools;
 mod trace;
 
 use std::fmt;
-use std::marker::PhantomData;
 use std::sync::Arc;
 
 use futures_util::future::BoxFuture;
+pub use hooks::Candidate;
+use hooks::Hooks;
 pub use items::Items;
 use options::Options;
+pub use options::Reask;
 pub use stream::{Event, Streaming};
+pub use tool::{Infallibly, Returned, Tool};
 
 use crate::decode::Decode;
 use crate::outcome::{Error, Run};
@@ -37,7 +45,7 @@ pub trait Extract: Decode {
     fn extractor(client: &(impl Provider + Clone)) -> Extractor<Self> {
         Extractor {
             options: Arc::new(Options::new(Arc::new(client.clone()), Target::of::<Self>())),
-            target: PhantomData,
+            hooks: Arc::default(),
         }
     }
 }
@@ -49,37 +57,37 @@ impl<T: Decode> Extract for T {}
 #[must_use]
 pub struct Extractor<T> {
     options: Arc<Options>,
-    target: PhantomData<fn() -> T>,
+    hooks: Arc<Hooks<T>>,
 }
 
 impl<T: Extract> Extractor<T> {
     /// Extracts a value. An error carries the run's stats.
     pub fn extract(&self, input: impl Into<Input>) -> BoxFuture<'static, Result<T, Error>> {
-        let run = run::run(self.options.clone(), input.into(), None);
+        let run = run::run(self.clone(), input.into(), None);
         Box::pin(async { run.await.result })
     }
 
     /// Extracts a value, and gives the stats too.
     pub fn run(&self, input: impl Into<Input>) -> BoxFuture<'static, Run<T>> {
-        Box::pin(run::run(self.options.clone(), input.into(), None))
+        Box::pin(run::run(self.clone(), input.into(), None))
     }
 
     /// Extracts a value, and shows it as it arrives.
     pub fn stream(&self, input: impl Into<Input>) -> Streaming<T> {
-        Streaming::new(self.options.clone(), input.into())
+        Streaming::new(self.clone(), input.into())
     }
 }
 
 impl<T: Extract> Extractor<Vec<T>> {
     /// Extracts a list, and gives each item as soon as it is complete and checked.
     pub fn stream_items(&self, input: impl Into<Input>) -> Items<T> {
-        Items::new(self.options.clone(), input.into())
+        Items::new(self.clone(), input.into())
     }
 }
 
 impl<T> Clone for Extractor<T> {
     fn clone(&self) -> Self {
-        Self { options: self.options.clone(), target: PhantomData }
+        Self { options: self.options.clone(), hooks: self.hooks.clone() }
     }
 }
 
@@ -87,9 +95,9 @@ impl<T> fmt::Debug for Extractor<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Extractor")
             .field("schema", &self.options.target.title)
-            .field("model", &self.options.provider.profile().model)
+            .field("model", &self.options.models[0].provider.profile().model)
             .field("strategy", &self.options.strategy)
-            .field("attempts", &self.options.attempts)
+            .field("attempts", &self.options.models[0].attempts)
             .finish_non_exhaustive()
     }
 }

@@ -6,10 +6,11 @@ use std::sync::Arc;
 use serde::Serialize;
 use serde_json::Value;
 
+use super::tools::Toolbox;
 use super::{Extract, Extractor};
 use crate::check::Context;
 use crate::decode::{Reading, read_answer};
-use crate::outcome::{Error, ErrorKind, Strategy};
+use crate::outcome::{Error, ErrorKind, Stats, Strategy};
 use crate::prompt::{Input, Prompt, Target};
 use crate::provider::{Profile, Provider, Sampling};
 use crate::spelling::Locale;
@@ -18,10 +19,16 @@ const DEFAULT_ATTEMPTS: u32 = 3;
 
 #[derive(Clone)]
 pub(super) struct Options {
-    pub provider: Arc<dyn Provider>,
+    /// The first, and then the fallbacks.
+    pub models: Vec<Model>,
     pub target: Arc<Target>,
     pub strategy: Strategy,
-    pub attempts: u32,
+    pub reask: Reask,
+    pub efforts: Vec<String>,
+    pub token_budget: u64,
+    pub keeps_good_items: bool,
+    pub toolbox: Toolbox,
+    pub observers: Vec<Observer>,
     pub sampling: Sampling,
     instructions: String,
     examples: Vec<(Input, Value)>,
@@ -32,13 +39,39 @@ pub(super) struct Options {
     pub mistake: Option<Error>,
 }
 
+#[derive(Clone)]
+pub(super) struct Model {
+    pub provider: Arc<dyn Provider>,
+    pub attempts: u32,
+}
+
+type Observer = Arc<dyn Fn(&Stats) + Send + Sync>;
+
+/// What the model is asked for after a rejection.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Reask {
+    /// A patch where one can serve and is much the shorter, and otherwise the whole answer.
+    #[default]
+    Auto,
+    /// Only the values at fault, wherever that can serve.
+    Patch,
+    /// Always the whole answer.
+    Whole,
+}
+
 impl Options {
     pub fn new(provider: Arc<dyn Provider>, target: Arc<Target>) -> Self {
         Self {
-            provider,
+            models: vec![Model { provider, attempts: DEFAULT_ATTEMPTS }],
             target,
             strategy: Strategy::Auto,
-            attempts: DEFAULT_ATTEMPTS,
+            reask: Reask::Auto,
+            efforts: Vec::new(),
+            token_budget: u64::MAX,
+            keeps_good_items: false,
+            toolbox: Toolbox::default(),
+            observers: Vec::new(),
             sampling: Sampling::default(),
             instructions: String::new(),
             examples: Vec::new(),
@@ -54,22 +87,23 @@ impl Options {
             target: &self.target,
             strategy,
             provider_shows_schema: profile.shows_schema,
+            has_tools: !self.toolbox.tools.is_empty(),
             instructions: &self.instructions,
             examples: &self.examples,
         }
     }
 
     pub fn context(&self, input: &Input) -> Context {
-        Context { source: input.text.clone(), values: self.values.clone() }
+        Context { sources: input.sources.clone(), values: self.values.clone(), locale: self.locale }
     }
 
     pub fn reading<'a>(&'a self, strategy: Strategy, context: Option<&'a Context>) -> Reading<'a> {
-        let prompt = self.prompt(strategy, self.provider.profile());
+        let prompt = self.prompt(strategy, self.models[0].provider.profile());
         let (syntax, wrapper) = (prompt.syntax(), prompt.wrapper());
         Reading { syntax, wrapper, strict: self.strict, locale: self.locale, context, keeps_json: true }
     }
 
-    fn require(&mut self, holds: bool, message: &str) {
+    pub fn require(&mut self, holds: bool, message: &str) {
         if !holds {
             self.mistake.get_or_insert_with(|| Error::new(ErrorKind::Config, message));
         }
@@ -78,7 +112,7 @@ impl Options {
 
 /// Options. One that is set wrongly makes every run fail with [`ErrorKind::Config`], before any call.
 impl<T: Extract> Extractor<T> {
-    fn set(mut self, change: impl FnOnce(&mut Options)) -> Self {
+    pub(super) fn set(mut self, change: impl FnOnce(&mut Options)) -> Self {
         change(Arc::make_mut(&mut self.options));
         self
     }
@@ -123,8 +157,37 @@ impl<T: Extract> Extractor<T> {
     pub fn attempts(self, attempts: u32) -> Self {
         self.set(|options| {
             options.require(attempts > 0, "`attempts` counts the first answer too, so it must be at least 1");
-            options.attempts = attempts;
+            options.models[0].attempts = attempts;
         })
+    }
+
+    /// Adds a provider to ask, with attempts of its own, when those before it have failed.
+    pub fn fallback(self, client: &(impl Provider + Clone), attempts: u32) -> Self {
+        self.set(|options| {
+            options.require(attempts > 0, "a fallback needs at least 1 attempt");
+            options.models.push(Model { provider: Arc::new(client.clone()), attempts });
+        })
+    }
+
+    /// What the model is asked for after a rejection. The default is [`Reask::Auto`].
+    pub fn reask(self, reask: Reask) -> Self {
+        self.set(|options| options.reask = reask)
+    }
+
+    /// Makes no further call that, going by the last one, would take a run past this many tokens.
+    /// The first call is always made.
+    pub fn token_budget(self, tokens: u64) -> Self {
+        self.set(|options| options.token_budget = tokens)
+    }
+
+    /// When the attempts are spent, drops the list items that have issues. The run is marked salvaged.
+    pub fn keep_good_items(self) -> Self {
+        self.set(|options| options.keeps_good_items = true)
+    }
+
+    /// Calls `observe` once at the end of each run.
+    pub fn on_complete(self, observe: impl Fn(&Stats) + Send + Sync + 'static) -> Self {
+        self.set(|options| options.observers.push(Arc::new(observe)))
     }
 
     /// How the model is told what to write. The default is [`Strategy::Auto`], and only that steps down.
@@ -181,6 +244,11 @@ impl<T: Extract> Extractor<T> {
 
     /// The reasoning effort, in the provider's own word, such as `"low"`.
     pub fn effort(self, effort: impl Into<String>) -> Self {
-        self.set(|options| options.sampling.effort = Some(effort.into()))
+        self.efforts([effort])
+    }
+
+    /// The reasoning effort of each provider's first attempt, second, and so on. The last repeats.
+    pub fn efforts(self, efforts: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.set(|options| options.efforts = efforts.into_iter().map(Into::into).collect())
     }
 }

@@ -1,97 +1,186 @@
-//! The attempts of one run.
+//! One run: each model in turn, and each model's attempts.
 
-use std::sync::Arc;
 use std::time::Instant;
 
 use tracing::Instrument;
 
 use super::ask::{Conversation, Progress, Watcher, tell};
-use super::options::Options;
-use super::trace;
-use crate::decode::{Answer, Decode, Reading, read_answer, same_json};
+use super::hooks::Hooks;
+use super::judge::Judged;
+use super::options::{Model, Options, Reask};
+use super::{Extractor, trace};
+use crate::check::Context;
+use crate::decode::{Decode, same_json};
 use crate::issue::{Issue, IssueKind, Rejection};
-use crate::outcome::{Error, ErrorKind, Outcome, Run, Stats};
-use crate::prompt::Input;
+use crate::outcome::{Error, ErrorKind, Fallback, Outcome, Run, Stats};
+use crate::prompt::{Input, Patch};
 use crate::provider::Message;
 
-pub(super) async fn run<T: Decode>(options: Arc<Options>, input: Input, watcher: Watcher) -> Run<T> {
+/// Under `Reask::Auto`, a patch must save this much of the reply to pay for its longer question.
+const MIN_SAVED_BYTES: usize = 100;
+
+pub(super) async fn run<T: Decode>(extractor: Extractor<T>, input: Input, watcher: Watcher) -> Run<T> {
+    let (options, hooks) = (&*extractor.options, &*extractor.hooks);
     let (started, span) = (Instant::now(), trace::run_span(&options.target.title));
-    let mut runner =
-        Runner { options: &options, input: &input, watcher, stats: Stats::default(), last_issues: Vec::new() };
-    runner.stats.schema.clone_from(&options.target.title);
-    runner.stats.model.clone_from(&options.provider.profile().model);
-    let result = runner.attempts().instrument(span.clone()).await;
+    let mut stats = Stats::default();
+    stats.schema.clone_from(&options.target.title);
+    let context = options.context(&input);
+    let mut runner = Runner {
+        options,
+        hooks,
+        input: &input,
+        context,
+        watcher,
+        stats,
+        last_call_tokens: 0,
+        last_issues: Vec::new(),
+        candidate: None,
+    };
+    let result = runner.value().instrument(span.clone()).await;
     let Runner { mut stats, last_issues, .. } = runner;
     stats.elapsed = started.elapsed();
     if let Err(error) = &result {
         stats.outcome = Outcome::Failed(error.kind());
     }
     trace::record_run(&span, &stats);
+    options.observers.iter().for_each(|observe| observe(&stats));
     Run { result: result.map_err(|error| error.ending(last_issues, stats.clone())), stats }
 }
 
-struct Runner<'a> {
-    options: &'a Options,
+pub(super) struct Runner<'a, T> {
+    pub options: &'a Options,
+    pub hooks: &'a Hooks<T>,
     input: &'a Input,
+    pub context: Context,
     watcher: Watcher,
-    stats: Stats,
-    last_issues: Vec<Issue>,
+    pub stats: Stats,
+    last_call_tokens: u64,
+    pub last_issues: Vec<Issue>,
+    /// The last rejected answer that could be read.
+    pub candidate: Option<Judged<T>>,
 }
 
-impl Runner<'_> {
-    async fn attempts<T: Decode>(&mut self) -> Result<T, Error> {
-        let options = self.options;
-        if let Some(mistake) = &options.mistake {
-            return Err(mistake.clone());
+impl<T: Decode> Runner<'_, T> {
+    async fn value(&mut self) -> Result<T, Error> {
+        self.options.mistake.clone().map_or(Ok(()), Err)?;
+        if let Some(name) = self.input.repeated_name() {
+            return Err(Error::new(ErrorKind::Input, format!("two passages are named {name:?}")));
         }
-        if self.input.is_blank() {
-            return Err(Error::new(ErrorKind::Input, "the input is empty: there is nothing to extract from"));
+        if !(self.input.has_evidence() || (self.input.question.is_some() && !self.options.toolbox.tools.is_empty())) {
+            let empty = || Error::new(ErrorKind::Input, "the input is empty: there is nothing to extract from");
+            return self.refusal("no evidence").ok_or_else(empty);
         }
-        let context = options.context(self.input);
-        let mut conversation = Conversation::open(options, &*options.provider, self.input)?;
-        let mut last_answer: Option<String> = None;
+        match self.ask_models().await {
+            Ok(judged) => self.accept(judged),
+            Err(error) => self.recover(error).await,
+        }
+    }
+
+    async fn ask_models(&mut self) -> Result<Judged<T>, Error> {
+        let mut models = self.options.models.iter();
+        let mut model = models.next().ok_or_else(|| Error::new(ErrorKind::Config, "there is no provider"))?;
         loop {
-            let message = conversation.reply(&mut self.stats, &mut self.watcher).await?;
-            self.stats.attempts += 1;
-            let reading = options.reading(conversation.prompt.strategy, Some(&context));
-            let (value, answer) = read_message::<T>(&message, &reading);
-            let rejection = match (value, answer.record.rejection) {
-                (Some(value), None) => {
-                    (self.stats.repairs, self.stats.answer) = (answer.record.repairs, answer.json);
-                    return Ok(value);
-                }
-                (_, rejection) => self.record(rejection),
+            self.stats.model.clone_from(&model.provider.profile().model);
+            let error = match self.ask(model).await {
+                Err(error) if !matches!(error.kind(), ErrorKind::Budget | ErrorKind::Hook) => error,
+                outcome => return outcome,
             };
-            let said = answer.json.unwrap_or_else(|| message.answer().trim().to_owned());
-            if same_json(last_answer.as_deref(), Some(&said)) {
-                return Err(Error::new(ErrorKind::Rejected, "the model gave the same rejected answer twice"));
+            let Some(next) = models.next() else { return Err(error) };
+            tracing::warn!(target: "saidex", model = self.stats.model, kind = ?error.kind(), "falling back");
+            self.stats.fallbacks.push(Fallback {
+                model: self.stats.model.clone(),
+                kind: error.kind(),
+                reason: error.to_string(),
+            });
+            tell(&mut self.watcher, || Progress::Reask(self.last_issues.clone())).await;
+            model = next;
+        }
+    }
+
+    async fn ask(&mut self, model: &Model) -> Result<Judged<T>, Error> {
+        let options = self.options;
+        let tool_results = self.context.sources[self.input.sources.len()..].to_vec();
+        let mut conversation = Conversation::open(options, &*model.provider, self.input, tool_results)?;
+        let (mut last_said, mut patch, mut tool_turns) = (None::<String>, None::<Patch>, 0);
+        let earlier_calls = self.stats.tool_calls.len();
+        let mut attempt = 0;
+        loop {
+            conversation.request.sampling.effort = options.efforts.get(attempt).or(options.efforts.last()).cloned();
+            let reply = self.call(&mut conversation).await?;
+            if options.toolbox.is_called_in(&reply, &conversation.request) {
+                tool_turns += 1;
+                let (stats, turns) = (&mut self.stats, &mut conversation.request.turns);
+                options.toolbox.take_turn(reply, tool_turns, earlier_calls, &mut self.context, stats, turns).await?;
+                continue;
             }
-            if self.stats.attempts == options.attempts {
-                let attempts =
-                    if options.attempts == 1 { "1 attempt".into() } else { format!("{} attempts", options.attempts) };
-                return Err(Error::new(ErrorKind::Rejected, format!("no answer passed the checks in {attempts}")));
+            (attempt, self.stats.attempts) = (attempt + 1, self.stats.attempts + 1);
+            let mended = patch
+                .as_ref()
+                .zip(self.candidate.as_ref())
+                .map(|(patch, earlier)| (patch, &earlier.record.repairs[..]));
+            let mut judged =
+                Judged::of_reply(&reply, mended, &options.reading(conversation.prompt.strategy, Some(&self.context)));
+            judged.validate(self.hooks, &self.context).await?;
+            let Some(rejection) = self.reject(&judged) else { return Ok(judged) };
+
+            let said = judged.json.clone().unwrap_or_else(|| reply.answer().trim().to_owned());
+            patch = judged
+                .json
+                .as_deref()
+                .filter(|_| conversation.can_patch(&reply))
+                .and_then(|json| self.plan_patch(json, &rejection));
+            if judged.json.is_some() {
+                self.stats.candidate.clone_from(&judged.json);
+                self.candidate = Some(judged);
             }
-            last_answer = Some(said);
-            conversation.prompt.push_reask(message, &rejection, &mut conversation.request.turns);
+            if let Some(cause) = self.cause_to_stop(same_json(last_said.as_deref(), Some(&said)), attempt, model) {
+                return Err(Error::new(ErrorKind::Rejected, cause));
+            }
+            conversation.reask(reply, self.stats.candidate.as_deref(), &rejection, patch.as_ref());
+            last_said = Some(said);
             tell(&mut self.watcher, || Progress::Reask(rejection.issues)).await;
         }
     }
 
-    fn record(&mut self, rejection: Option<Rejection>) -> Rejection {
-        let mut rejection =
-            rejection.unwrap_or_else(|| Issue::of(IssueKind::NoAnswer, "the reply holds no answer").into());
-        rejection.issues.iter_mut().for_each(|issue| issue.set_attempt(self.stats.attempts));
+    async fn call(&mut self, conversation: &mut Conversation<'_>) -> Result<Message, Error> {
+        let (spent, budget) = (self.stats.usage.total_tokens(), self.options.token_budget);
+        // The next call holds all of the last one.
+        if spent.saturating_add(self.last_call_tokens) > budget {
+            return Err(Error::new(
+                ErrorKind::Budget,
+                format!("{spent} tokens are spent, and another call would pass the budget of {budget}"),
+            ));
+        }
+        let reply = conversation.reply(&mut self.stats, &mut self.watcher).await;
+        self.last_call_tokens = self.stats.usage.total_tokens() - spent;
+        reply
+    }
+
+    /// Puts the answer's issues on record, if it has any.
+    fn reject(&mut self, judged: &Judged<T>) -> Option<Rejection> {
+        let rejection = judged.rejection()?.clone().with_origin(&self.stats.schema, self.stats.attempts);
         tracing::debug!(target: "saidex", attempt = self.stats.attempts, issues = rejection.issues.len(), "answer rejected");
         self.stats.issues.extend_from_slice(&rejection.issues);
         self.last_issues.clone_from(&rejection.issues);
-        rejection
+        Some(rejection)
     }
-}
 
-fn read_message<T: Decode>(message: &Message, reading: &Reading<'_>) -> (Option<T>, Answer) {
-    let first = message.answer();
-    if message.calls.iter().skip(1).any(|call| !same_json(Some(first), Some(&call.arguments))) {
-        return (None, Issue::of(IssueKind::Ambiguous, "the calls give different answers: make exactly one").into());
+    fn plan_patch(&self, json: &str, rejection: &Rejection) -> Option<Patch> {
+        let reask = self.options.reask;
+        let patch = (reask != Reask::Whole).then(|| Patch::plan(&self.options.target, json, rejection))??;
+        (reask == Reask::Patch || (2 * patch.reply_bytes()).max(patch.reply_bytes() + MIN_SAVED_BYTES) <= json.len())
+            .then_some(patch)
     }
-    read_answer(first, reading)
+
+    fn cause_to_stop(&self, is_repeat: bool, attempts: usize, model: &Model) -> Option<String> {
+        let is_uncheckable = self.options.toolbox.tools.is_empty()
+            && self.last_issues.iter().any(|issue| issue.kind() == IssueKind::Ungrounded);
+        match attempts {
+            _ if is_uncheckable && !self.context.has_text() => Some("no answer can pass the checks".into()),
+            _ if is_repeat => Some("the model gave the same rejected answer twice".into()),
+            _ if attempts < model.attempts as usize => None,
+            1 => Some("no answer passed the checks in 1 attempt".into()),
+            _ => Some(format!("no answer passed the checks in {attempts} attempts")),
+        }
+    }
 }

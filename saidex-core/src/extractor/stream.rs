@@ -11,7 +11,7 @@ use futures_util::{FutureExt, StreamExt};
 
 use super::ask::Progress;
 use super::options::Options;
-use super::{Extract, run};
+use super::{Extract, Extractor, run};
 use crate::decode::{Live, Partial, Shown};
 use crate::issue::Issue;
 use crate::outcome::{Run, Strategy};
@@ -35,13 +35,13 @@ pub enum Event<'a, T: Extract> {
     Partial(&'a Partial<T>),
     /// The reply was rejected for these issues. The partial values that follow start afresh.
     Reask(Vec<Issue>),
-    /// The last event: what [`run`](super::Extractor::run) would have given.
+    /// The last event: what [`run`](Extractor::run) would have given.
     Done(Box<Run<T>>),
 }
 
 impl<T: Extract> Streaming<T> {
-    pub(super) fn new(options: Arc<Options>, input: Input) -> Self {
-        Self { watched: Watched::new(options, input), partial: None }
+    pub(super) fn new(extractor: Extractor<T>, input: Input) -> Self {
+        Self { watched: Watched::new(extractor, input), partial: None }
     }
 
     /// The next event, or None after [`Event::Done`]. It is safe to cancel.
@@ -79,9 +79,10 @@ pub(super) enum Step<T> {
 }
 
 impl<T: Extract> Watched<T> {
-    pub fn new(options: Arc<Options>, input: Input) -> Self {
+    pub fn new(extractor: Extractor<T>, input: Input) -> Self {
         let (sender, progress) = mpsc::channel(BUFFERED_DELTAS);
-        let run = maybe_done(run::run(options.clone(), input, Some(sender)).map(Box::new).boxed());
+        let options = extractor.options.clone();
+        let run = maybe_done(run::run(extractor, input, Some(sender)).map(Box::new).boxed());
         let live = Live::new(&options.reading(options.strategy, None));
         Self { run, progress, strategy: options.strategy, options, live }
     }

@@ -69,3 +69,14 @@ pub(super) fn record_call(span: &Span, outcome: &Result<Response, Error>) {
 fn record_failure(span: &Span, kind: &dyn std::fmt::Debug) {
     span.record("error.type", tracing::field::debug(kind)).record("otel.status_code", "ERROR");
 }
+
+pub(super) fn tool_span(name: &str, call_id: &str) -> Span {
+    tracing::info_span!(
+        target: "saidex",
+        "execute_tool",
+        otel.name = format_args!("execute_tool {name}"),
+        gen_ai.operation.name = "execute_tool",
+        gen_ai.tool.name = name,
+        gen_ai.tool.call.id = call_id,
+    )
+}

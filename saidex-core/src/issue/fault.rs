@@ -19,10 +19,13 @@ pub struct Issue(Box<Details>);
 struct Details {
     path: Path,
     kind: IssueKind,
+    code: Option<Cow<'static, str>>,
+    schema: String,
     message: Cow<'static, str>,
     expected: Option<String>,
     received: Option<String>,
     attempt: u32,
+    is_flag: bool,
 }
 
 /// What sort of fault an [`Issue`] is.
@@ -58,6 +61,8 @@ pub enum IssueKind {
     Invalid,
     /// An invariant does not hold.
     Invariant,
+    /// A `grounded` value or a citation is not in the source.
+    Ungrounded,
 }
 
 impl Issue {
@@ -80,6 +85,18 @@ impl Issue {
         self
     }
 
+    /// Makes the issue a flag: it goes on record, and the value is accepted all the same.
+    #[must_use]
+    pub fn flag(mut self) -> Self {
+        self.0.is_flag = true;
+        self
+    }
+
+    /// Whether the issue only flags its value.
+    pub fn is_flag(&self) -> bool {
+        self.0.is_flag
+    }
+
     /// Where the fault is.
     pub fn path(&self) -> &Path {
         &self.0.path
@@ -88,6 +105,45 @@ impl Issue {
     /// What sort of fault it is.
     pub fn kind(&self) -> IssueKind {
         self.0.kind
+    }
+
+    /// A finer name for the fault than its kind, such as `float_parsing` or `too_short`.
+    pub fn code(&self) -> &str {
+        self.0.code.as_deref().unwrap_or(match self.kind() {
+            IssueKind::NoAnswer => "no_answer",
+            IssueKind::Syntax => "syntax",
+            IssueKind::Incomplete => "incomplete",
+            IssueKind::Ambiguous => "ambiguous",
+            IssueKind::Limit => "limit",
+            IssueKind::Missing => "missing",
+            IssueKind::UnknownKey => "unknown_key",
+            IssueKind::Type => "type",
+            IssueKind::Enum => "enum",
+            IssueKind::Length => "length",
+            IssueKind::Range => "range",
+            IssueKind::Pattern => "pattern",
+            IssueKind::Invalid => "value_error",
+            IssueKind::Invariant => "invariant",
+            IssueKind::Ungrounded => "grounding",
+        })
+    }
+
+    /// Gives the issue a code of your own, under which reports count it.
+    #[must_use]
+    pub fn with_code(mut self, code: impl Into<Cow<'static, str>>) -> Self {
+        self.0.code = Some(code.into());
+        self
+    }
+
+    /// The name of the type that was being read. Empty for an issue that you made.
+    pub fn schema(&self) -> &str {
+        &self.0.schema
+    }
+
+    /// Whether the reply as a whole could not be read, so that no field is at fault.
+    pub fn is_about_the_reply(&self) -> bool {
+        use IssueKind::{Ambiguous, Incomplete, Limit, NoAnswer, Syntax};
+        self.path().is_root() && matches!(self.kind(), NoAnswer | Syntax | Incomplete | Ambiguous | Limit)
     }
 
     /// The cause, in words.
@@ -114,10 +170,13 @@ impl Issue {
         Self(Box::new(Details {
             path: Path::default(),
             kind,
+            code: None,
+            schema: String::new(),
             message: message.into(),
             expected: None,
             received: None,
             attempt: 0,
+            is_flag: false,
         }))
     }
 
@@ -141,8 +200,8 @@ impl Issue {
         self.0.kind = kind;
     }
 
-    pub(crate) fn set_attempt(&mut self, attempt: u32) {
-        self.0.attempt = attempt;
+    pub(crate) fn set_origin(&mut self, schema: &str, attempt: u32) {
+        (self.0.schema, self.0.attempt) = (schema.into(), attempt);
     }
 
     pub(crate) fn path_mut(&mut self) -> &mut Path {

@@ -10,7 +10,8 @@ const MAX_KEY_CHARS: usize = 200;
 
 /// A place in a value, by wire names: `parties[0].tax_id`.
 ///
-/// The path of the whole value is empty, and displays as `(root)`.
+/// The path of the whole value is empty, and displays as `(root)`. With `{:#}` the positions in lists
+/// are left out: `parties[].tax_id`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Path(Vec<Segment>);
@@ -34,6 +35,15 @@ impl Path {
     /// Whether this is the path of the whole value.
     pub fn is_root(&self) -> bool {
         self.0.is_empty()
+    }
+
+    /// Whether this is `other`, or a place inside it.
+    pub fn starts_with(&self, other: &Self) -> bool {
+        self.0.starts_with(&other.0)
+    }
+
+    pub(crate) fn prefix(&self, steps: usize) -> Self {
+        Self(self.0[..steps].to_vec())
     }
 
     pub(crate) fn push(&mut self, segment: Segment) {
@@ -77,6 +87,7 @@ impl fmt::Display for Path {
         }
         for (position, segment) in self.0.iter().enumerate() {
             match segment {
+                Segment::Index(_) if f.alternate() => f.write_str("[]")?,
                 Segment::Index(index) => write!(f, "[{index}]")?,
                 Segment::Key(key) if is_awkward(key) => write!(f, "[{key:?}]")?,
                 Segment::Key(key) if position == 0 => f.write_str(key)?,

@@ -15,6 +15,11 @@ impl Rejection {
         &self.issues
     }
 
+    pub(crate) fn with_origin(mut self, schema: &str, attempt: u32) -> Self {
+        self.issues.iter_mut().for_each(|issue| issue.set_origin(schema, attempt));
+        self
+    }
+
     /// How many more issues there were.
     pub fn omitted(&self) -> usize {
         self.omitted

@@ -77,6 +77,11 @@ pub enum RepairKind {
     Trimmed,
     /// A `sanitize` hook changed the value.
     Sanitized,
+    /// Replaced a rejected value with the model's answer to a patch. The offsets of the repairs
+    /// after this one are in the merged JSON.
+    Patched,
+    /// Dropped a list's bad item, under `keep_good_items`.
+    DroppedItem,
 }
 
 /// A check that did not run, because it needs a source text and there was none.
@@ -85,6 +90,6 @@ pub enum RepairKind {
 pub struct SkippedCheck {
     /// The value that it would have checked.
     pub path: Path,
-    /// The name of the hook.
+    /// `grounded`, `citation`, or the name of a hook.
     pub check: Cow<'static, str>,
 }

@@ -47,6 +47,12 @@ pub enum ErrorKind {
     Filtered,
     /// The reply is past the size limit.
     TooLarge,
+    /// The next call would pass the token budget.
+    Budget,
+    /// The model was still calling tools when its turns ran out.
+    OutOfTurns,
+    /// An async validator failed, or a hook made a value that does not pass the checks.
+    Hook,
     /// A streamed list did not keep the items that had been delivered from it.
     Retracted,
     /// The input does not fit the model's context.
@@ -126,6 +132,11 @@ impl Error {
         &self.0.issues
     }
 
+    /// The last answer that could be read but was rejected, as JSON.
+    pub fn candidate(&self) -> Option<&str> {
+        self.stats()?.candidate.as_deref()
+    }
+
     /// The record of the run. None if the error did not come from one.
     pub fn stats(&self) -> Option<&Stats> {
         self.0.stats.as_ref()
@@ -148,7 +159,7 @@ impl Error {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.0.message)?;
-        let issues = if self.kind() == ErrorKind::Rejected { self.issues() } else { &[] };
+        let issues = if matches!(self.kind(), ErrorKind::Rejected | ErrorKind::Hook) { self.issues() } else { &[] };
         for (position, issue) in issues.iter().take(MAX_ISSUES_SHOWN).enumerate() {
             write!(f, "{} {issue}", if position == 0 { ':' } else { ';' })?;
         }

@@ -5,5 +5,5 @@ mod stats;
 mod strategy;
 
 pub use error::{Error, ErrorKind};
-pub use stats::{Outcome, Run, Stats, StepDown, Usage};
+pub use stats::{Amendment, Fallback, Outcome, Run, Stats, StepDown, ToolUse, Usage};
 pub use strategy::Strategy;

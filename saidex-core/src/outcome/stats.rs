@@ -3,9 +3,11 @@ use std::ops::AddAssign;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::{Error, ErrorKind, Strategy};
-use crate::issue::{Issue, Repair};
+use crate::check::Span;
+use crate::issue::{Issue, Path, Repair};
 
 /// The result of an extraction, with its record.
 #[derive(Debug)]
@@ -31,10 +33,18 @@ pub struct Stats {
     pub outcome: Outcome,
     /// How many answers the model gave.
     pub attempts: u32,
-    /// The issues of every attempt, also those that a later attempt corrected.
+    /// The issues of every attempt, also those that a later attempt corrected, and then the flags.
     pub issues: Vec<Issue>,
     /// The changes made to the accepted answer.
     pub repairs: Vec<Repair>,
+    /// Where each grounded value and citation of the accepted answer stands in its source.
+    pub spans: Vec<Span>,
+    /// What `review` and `on_exhausted` hooks changed.
+    pub amendments: Vec<Amendment>,
+    /// Each call of a tool.
+    pub tool_calls: Vec<ToolUse>,
+    /// Each model that failed before the last one was asked.
+    pub fallbacks: Vec<Fallback>,
     /// What was given up to get an answer.
     pub step_downs: Vec<StepDown>,
     /// The tokens of all calls.
@@ -43,6 +53,53 @@ pub struct Stats {
     pub elapsed: Duration,
     /// The accepted answer as clean JSON, before any `sanitize` hook.
     pub answer: Option<String>,
+    /// The last answer that could be read but was rejected, as JSON. None once one is accepted.
+    pub candidate: Option<String>,
+}
+
+impl Stats {
+    /// The issues that only flagged the accepted answer.
+    pub fn flags(&self) -> impl Iterator<Item = &Issue> {
+        self.issues.iter().filter(|issue| issue.is_flag())
+    }
+}
+
+/// A change that a hook made to a checked value.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Amendment {
+    /// Where.
+    pub path: Path,
+    /// What stood there, as the type serialises it.
+    pub before: Value,
+    /// What stands there now.
+    pub after: Value,
+}
+
+/// One call of a tool.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ToolUse {
+    /// The tool that the model named.
+    pub name: String,
+    /// The arguments: as clean JSON if they were good, and otherwise as written.
+    pub arguments: String,
+    /// What it was told: the result, or what went wrong.
+    pub result: Result<String, String>,
+    /// How long the tool ran.
+    pub elapsed: Duration,
+}
+
+/// A model that gave no value.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Fallback {
+    /// The model.
+    pub model: String,
+    /// What sort of failure it was.
+    pub kind: ErrorKind,
+    /// The cause.
+    pub reason: String,
 }
 
 /// The version of the serialised form. Any other is refused when read.
@@ -61,6 +118,10 @@ pub enum Outcome {
     /// An answer passed every check.
     #[default]
     Accepted,
+    /// No answer passed, and the value was salvaged from the last one.
+    Salvaged,
+    /// The value is the type's own refusal: there was no evidence, or no answer passed.
+    Refusal,
     /// There is no value.
     Failed(ErrorKind),
 }

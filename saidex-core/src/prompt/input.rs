@@ -1,18 +1,46 @@
 use std::borrow::Cow;
-use std::fmt;
+use std::collections::HashSet;
 use std::sync::Arc;
 
-use crate::spelling::is_blank;
+use crate::check::Source;
+use crate::provider::Media;
 
-/// What a value is extracted from. Any string converts into one.
-#[derive(Clone)]
+/// What a value is extracted from: a text, named passages, images and PDFs.
+///
+/// Any string and any [`Media`] converts into one.
+#[derive(Clone, Debug, Default)]
+#[must_use]
 pub struct Input {
-    pub(crate) text: Arc<str>,
+    pub(crate) sources: Vec<Source>,
+    pub(crate) media: Vec<Media>,
+    pub(crate) question: Option<String>,
 }
 
 impl Input {
-    pub(crate) fn is_blank(&self) -> bool {
-        self.text.chars().all(is_blank)
+    /// Texts with names, which a [`Citation`](crate::Citation) and a [`Span`](crate::Span) refer to.
+    pub fn passages(passages: impl IntoIterator<Item = (impl Into<String>, impl Into<Arc<str>>)>) -> Self {
+        let sources = passages.into_iter().map(|(name, text)| Source::new(Some(name.into()), text.into()));
+        Self { sources: sources.collect(), ..Self::default() }
+    }
+
+    /// Adds an image or a PDF.
+    pub fn with(mut self, media: Media) -> Self {
+        self.media.push(media);
+        self
+    }
+
+    /// Adds a question about the input. It is no evidence: nothing is grounded in it.
+    pub fn question(self, question: impl Into<String>) -> Self {
+        Self { question: Some(question.into()), ..self }
+    }
+
+    pub(crate) fn has_evidence(&self) -> bool {
+        !self.media.is_empty() || self.sources.iter().any(|source| !source.is_blank())
+    }
+
+    pub(crate) fn repeated_name(&self) -> Option<&str> {
+        let mut seen = HashSet::new();
+        self.sources.iter().filter_map(Source::name).find(|name| !seen.insert(*name))
     }
 }
 
@@ -20,7 +48,7 @@ macro_rules! from_text {
     ($($ty:ty),*) => {$(
         impl From<$ty> for Input {
             fn from(text: $ty) -> Self {
-                Self { text: Arc::from(&text[..]) }
+                Arc::<str>::from(&text[..]).into()
             }
         }
     )*};
@@ -29,13 +57,12 @@ from_text!(&str, &&str, String, &String, Cow<'_, str>);
 
 impl From<Arc<str>> for Input {
     fn from(text: Arc<str>) -> Self {
-        Self { text }
+        Self { sources: vec![Source::new(None, text)], ..Self::default() }
     }
 }
 
-/// Leaves out the text, which may be private.
-impl fmt::Debug for Input {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Input").field("bytes", &self.text.len()).finish()
+impl From<Media> for Input {
+    fn from(media: Media) -> Self {
+        Self::default().with(media)
     }
 }

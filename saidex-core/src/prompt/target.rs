@@ -29,6 +29,10 @@ pub fn prompt_schema<T: Decode>() -> String {
 pub(crate) struct Target {
     pub id: TypeId,
     pub title: String,
+    pub is_string: bool,
+    pub bare: Schema,
+    /// The same, as an object.
+    pub rooted: Schema,
     /// The key that holds a value which is not an object, since providers want one at the root.
     pub wrapper: Option<&'static str>,
     pub schema: Arc<provider::Schema>,
@@ -57,16 +61,35 @@ impl Target {
         let (keys, xml_template) = (bare.to_key_list(), bare.to_xml_template(&xml_root));
         let wrapper = (!bare.is_object()).then(|| if shape.item().is_some() { "items" } else { "value" });
         let rooted = match wrapper {
-            Some(key) => bare.wrapped(key),
-            None => bare,
+            Some(key) => bare.clone().wrapped(key),
+            None => bare.clone(),
         };
-        let strict_obstacle = rooted.strict_obstacle();
-        let schema = provider::Schema {
-            name: title.chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }).take(MAX_NAME_CHARS).collect(),
-            json: to_raw_value(&rooted.to_provider_json()).unwrap_or_else(|_| RawValue::NULL.to_owned()),
-            strict: strict_obstacle.is_none(),
-        };
-        let compact = rooted.to_compact();
-        Self { id, title, wrapper, schema: Arc::new(schema), strict_obstacle, compact, keys, xml_root, xml_template }
+        Self {
+            id,
+            is_string: id == TypeId::of::<String>(),
+            wrapper,
+            schema: Arc::new(for_provider(&rooted, &title, "")),
+            strict_obstacle: rooted.strict_obstacle(),
+            compact: rooted.to_compact(),
+            title,
+            bare,
+            rooted,
+            keys,
+            xml_root,
+            xml_template,
+        }
+    }
+}
+
+pub(crate) fn for_provider(schema: &Schema, name: &str, description: &str) -> provider::Schema {
+    provider::Schema {
+        name: name
+            .chars()
+            .map(|c| if c.is_ascii_alphanumeric() || c == '-' { c } else { '_' })
+            .take(MAX_NAME_CHARS)
+            .collect(),
+        description: description.into(),
+        json: to_raw_value(&schema.to_provider_json()).unwrap_or_else(|_| RawValue::NULL.to_owned()),
+        strict: schema.strict_obstacle().is_none(),
     }
 }

@@ -3,6 +3,7 @@
 //! A [`Provider`] says what it can do and translates one request. Attempts, reading and checks
 //! are the extractor's.
 
+mod media;
 mod profile;
 mod request;
 mod response;
@@ -11,6 +12,7 @@ use std::sync::Arc;
 
 pub use async_trait::async_trait;
 use futures_util::StreamExt;
+pub use media::{Media, MediaData};
 pub use profile::Profile;
 pub use request::{Output, Request, Sampling, Schema, Turn};
 pub use response::{Chunk, Finish, Message, Response, ToolCall};
@@ -45,7 +47,7 @@ pub trait Provider: Send + Sync + 'static {
     /// As for [`complete`](Self::complete).
     async fn stream<'a>(&'a self, request: &'a Request) -> Result<ChunkStream<'a>, Error> {
         let response = self.complete(request).await?;
-        let chunks = [Chunk::Delta(response.message.answer().to_owned()), Chunk::End(Box::new(response))];
+        let chunks = [Chunk::Delta(response.shown(request).to_owned()), Chunk::End(Box::new(response))];
         Ok(futures_util::stream::iter(chunks).map(Ok).boxed())
     }
 }

@@ -18,6 +18,10 @@ pub struct Profile {
     pub native_output: bool,
     /// Whether it takes [`Output::Tool`](super::Output::Tool).
     pub tool_output: bool,
+    /// Whether the model can still call tools under native output.
+    pub tools_with_native: bool,
+    /// Whether it takes images and PDFs at all. If not, such input is refused before any call.
+    pub media: bool,
     /// Whether the model is known to see the schema of those two. If not, the prompt shows it too.
     pub shows_schema: bool,
     refused: Arc<Mutex<HashSet<Refusal>>>,
@@ -34,6 +38,8 @@ impl Profile {
             model: model.into(),
             native_output: false,
             tool_output: false,
+            tools_with_native: false,
+            media: false,
             shows_schema: false,
             refused: Arc::default(),
         }

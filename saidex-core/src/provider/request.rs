@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use serde_json::value::RawValue;
 
-use super::Message;
+use super::{Media, Message};
 
 /// One call to a model. A later call of the same run only adds turns.
 #[derive(Clone, Debug, Default)]
@@ -14,16 +14,22 @@ pub struct Request {
     pub turns: Vec<Turn>,
     /// How the answer is to be given.
     pub output: Output,
+    /// The tools that the model may call before it answers.
+    pub tools: Vec<Arc<Schema>>,
     /// The options that the user set.
     pub sampling: Sampling,
 }
 
 /// One turn of a conversation.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub enum Turn {
     /// A document, or the issues with the last reply.
-    User(String),
+    User {
+        /// The words.
+        text: String,
+        /// The images and PDFs that come before them.
+        media: Vec<Media>,
+    },
     /// A reply of the model, or the answer of an example.
     Assistant(Message),
     /// What a tool call came to.
@@ -47,16 +53,18 @@ pub enum Output {
     Text,
     /// As text that the provider holds to the schema.
     Native(Arc<Schema>),
-    /// As the arguments of a call to the tool with this schema.
+    /// As the arguments of a call to the tool with this schema. The model must call some tool.
     Tool(Arc<Schema>),
 }
 
-/// A JSON Schema whose root is an object, in the keywords that providers take.
+/// An answer's or a tool's JSON Schema. Its root is an object, in the keywords that providers take.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Schema {
     /// Matches `[A-Za-z0-9_-]{1,64}`.
     pub name: String,
+    /// What a tool is for. Empty for an answer.
+    pub description: String,
     /// Every property is required, and the optional ones are nullable.
     pub json: Box<RawValue>,
     /// Whether it is within OpenAI's strict subset.
@@ -80,11 +88,24 @@ pub struct Sampling {
 }
 
 impl Turn {
+    /// A user's turn of text alone.
+    pub fn user(text: impl Into<String>) -> Self {
+        Self::User { text: text.into(), media: Vec::new() }
+    }
+
     /// What the turn says.
     pub fn text(&self) -> &str {
         match self {
-            Self::User(text) | Self::ToolResult { content: text, .. } => text,
+            Self::User { text, .. } | Self::ToolResult { content: text, .. } => text,
             Self::Assistant(message) => message.answer(),
         }
+    }
+}
+
+impl Request {
+    /// Every tool to declare: the user's, and then the answer's if it is one.
+    pub fn all_tools(&self) -> impl Iterator<Item = &Schema> {
+        let answer = if let Output::Tool(schema) = &self.output { Some(schema) } else { None };
+        self.tools.iter().chain(answer).map(|schema| &**schema)
     }
 }

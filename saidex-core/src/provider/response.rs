@@ -1,6 +1,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::{Output, Request};
 use crate::outcome::Usage;
 
 /// What one call to a model came to.
@@ -62,13 +63,18 @@ pub enum Finish {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Chunk {
-    /// More of the text or, under [`Output::Tool`](super::Output::Tool), of the first call's arguments.
+    /// More of the text or, under [`Output::Tool`], of the first call's arguments.
     Delta(String),
     /// The whole response. Send it only once the server has marked the end.
     End(Box<Response>),
 }
 
 impl Response {
+    /// What the deltas of a stream add up to.
+    pub(crate) fn shown(&self, request: &Request) -> &str {
+        if matches!(request.output, Output::Tool(_)) { self.message.answer() } else { &self.message.text }
+    }
+
     /// A complete reply of text.
     pub fn text(text: impl Into<String>) -> Self {
         Self { message: Message { text: text.into(), ..Message::default() }, ..Self::default() }

@@ -2,21 +2,23 @@ use super::{Entry, Kind, Node};
 use crate::spelling::number;
 
 impl Node<'_> {
-    /// Whether two values say the same, apart from spelling and the order of keys.
-    pub(crate) fn says_the_same(self, other: Node<'_>) -> bool {
+    /// Whether two values say the same, apart from spelling and the order of keys. Unless
+    /// `by_value`, numbers must be spelt alike, since they may be read as text.
+    pub(crate) fn says_the_same(self, other: Node<'_>, by_value: bool) -> bool {
         if self.end() - self.index != other.end() - other.index {
             return false;
         }
         match (self.kind(), other.kind()) {
-            (Kind::List, Kind::List) => self.items().zip(other.items()).all(|(a, b)| a.says_the_same(b)),
+            (Kind::List, Kind::List) => self.items().zip(other.items()).all(|(a, b)| a.says_the_same(b, by_value)),
             (Kind::Object, Kind::Object) | (Kind::Element, Kind::Element) => {
                 let mut pairs = sorted_entries(self).into_iter().zip(sorted_entries(other));
-                pairs.all(|(a, b)| a.key.text() == b.key.text() && a.value.says_the_same(b.value))
+                pairs.all(|(a, b)| a.key.text() == b.key.text() && a.value.says_the_same(b.value, by_value))
             }
-            (Kind::Number, Kind::Number) => {
+            (Kind::Number, Kind::Number) if by_value => {
                 self.text() == other.text()
                     || number::plain(self.text()).is_some_and(|plain| Some(plain) == number::plain(other.text()))
             }
+            (Kind::Number, Kind::Number) => self.text() == other.text(),
             (Kind::Text | Kind::Word | Kind::Markup, Kind::Text | Kind::Word | Kind::Markup) => {
                 self.text() == other.text()
             }

@@ -30,4 +30,6 @@ pub(crate) enum Syntax {
     #[default]
     Json,
     Xml,
+    /// All that follows any reasoning is one string.
+    Plain,
 }

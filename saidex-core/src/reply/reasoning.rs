@@ -2,8 +2,31 @@
 
 use super::source::{Source, Stop};
 
-const NAMES: &[&str] =
-    &["think", "thinking", "thought", "thoughts", "reasoning", "reflection", "scratchpad", "analysis"];
+const NAMES: &[&str] = &[
+    "think",
+    "thinking",
+    "thought",
+    "thoughts",
+    "reasoning",
+    "reflection",
+    "scratchpad",
+    "analysis",
+    "reason",
+    "thought_process",
+    "seed:think",
+    "inner_monologue",
+];
+/// The models' own marks that are not XML tags.
+const MARKS: &[(&str, &str)] = &[
+    ("[think]", "[/think]"),
+    ("◁think▷", "◁/think▷"),
+    ("<|begin_of_thought|>", "<|end_of_thought|>"),
+    ("<|channel|>analysis", "<|channel|>final"),
+];
+
+/// The bytes that a tag or mark can start with.
+pub(super) const FIRST_BYTES: [u8; 3] = [b'<', b'[', 0xE2];
+
 const MAX_TAG_BYTES: usize = 100;
 
 #[derive(Clone, Copy, Debug)]
@@ -13,16 +36,23 @@ pub(super) struct Tag {
     pub end: usize,
 }
 
-/// The reasoning tag at `at`, where a `<` or `[` stands.
+/// The reasoning tag at `at`.
 pub(super) fn tag_at(source: Source<'_>, at: usize) -> Result<Option<Tag>, Stop> {
+    for &(name, closing) in MARKS.iter().filter(|(opening, _)| opening.as_bytes()[0] == source.bytes()[at]) {
+        for (mark, closes) in [(name, false), (closing, true)] {
+            if source.has(at, mark)? {
+                return Ok(Some(Tag { name, closes, end: at + mark.len() }));
+            }
+        }
+    }
+    if source.bytes()[at] != b'<' {
+        return Ok(None);
+    }
     let closes = source.has(at + 1, "/")?;
     let name_at = at + 1 + usize::from(closes);
-    if source.bytes()[at] == b'[' {
-        return Ok(source.has(name_at, "think]")?.then_some(Tag { name: "think", closes, end: name_at + 6 }));
-    }
     for &name in NAMES {
         let after = name_at + name.len();
-        if source.has(name_at, name)? && source.peek(after)?.is_some_and(|c| c == '>' || c == ' ') {
+        if source.has(name_at, name)? && source.peek(after)?.is_some_and(|c| c == '>' || c.is_whitespace()) {
             let near = &source.bytes()[after..source.text.len().min(after + MAX_TAG_BYTES)];
             let length = memchr::memchr(b'>', near);
             let length = if near.len() < MAX_TAG_BYTES { source.settled(length)? } else { length };

@@ -40,6 +40,7 @@ enum State {
     Json(json::Reader),
     Xml(xml::Reader),
     Broken(Fault),
+    Plain,
 }
 
 #[derive(Debug)]
@@ -90,13 +91,13 @@ impl Scan {
             State::Json(reader) => reader.at,
             State::Xml(reader) => reader.at,
             State::Broken(_) => self.start,
-            State::Prose | State::Reasoning(_) => self.at,
+            State::Prose | State::Reasoning(_) | State::Plain => self.at,
         }
     }
 
     /// The value that is being read, if one has begun.
     pub fn open_value(&self) -> Option<u32> {
-        let is_reading = matches!(self.state, State::Json(_) | State::Xml(_));
+        let is_reading = matches!(self.state, State::Json(_) | State::Xml(_) | State::Plain);
         Some(self.root()).filter(|&root| is_reading && root < self.tape.len())
     }
 
@@ -126,6 +127,7 @@ impl Scan {
                     self.broken(source, fault)?;
                     continue;
                 }
+                State::Plain => return self.plain(source),
                 State::Json(reader) => reader.read(&mut self.tape, source).map(|()| reader.at),
                 State::Xml(reader) => reader.read(&mut self.tape, source).map(|()| reader.at),
             };
@@ -149,14 +151,20 @@ impl Scan {
 
     /// Moves to the next character that may start a piece, and starts it or steps over it.
     fn prose(&mut self, source: Source<'_>) -> Result<(), Stop> {
-        // 0xEF starts the full-width brackets.
-        let may_start = |byte: &u8| matches!(byte, b'<' | b'{' | b'}' | b'[' | b']' | b'"' | 0xEF);
+        // 0xE2 starts a reasoning mark, and 0xEF the full-width brackets.
+        let may_start = |byte: &u8| matches!(byte, b'<' | b'{' | b'}' | b'[' | b']' | b'"' | 0xE2 | 0xEF);
         let rest = &source.bytes()[self.at..];
-        self.at += rest.iter().position(may_start).unwrap_or(rest.len());
+        let starts_text = |byte: &u8| !byte.is_ascii_whitespace();
+        let next = if self.syntax == Syntax::Plain {
+            rest.iter().position(starts_text)
+        } else {
+            rest.iter().position(may_start)
+        };
+        self.at += next.unwrap_or(rest.len());
         let Some(c) = source.text[self.at..].chars().next() else { return Ok(()) };
         (self.start, self.first_cell) = (self.at, self.tape.len());
         let after = self.at + c.len_utf8();
-        if matches!(c, '<' | '[')
+        if matches!(c, '<' | '[' | '◁')
             && let Some(tag) = reasoning::tag_at(source, self.at)?
             && self.not_reasoning != Some(tag.name)
         {
@@ -176,10 +184,30 @@ impl Scan {
             (Syntax::Json, '"') if is_string_line(source, self.at)? => {
                 self.state = State::Json(json::Reader::new(self.at))
             }
+            // A smiley.
+            (Syntax::Json, '}' | ']')
+                if [" :", " :-", " ;"].iter().any(|eyes| source.text[..self.at].ends_with(eyes)) =>
+            {
+                self.at = after
+            }
             (Syntax::Json, '}' | ']' | '｝' | '］') => self.end_piece(after, Body::Closer),
+            (Syntax::Plain, _) => self.state = State::Plain,
             (Syntax::Xml, '<') => self.markup(source)?,
             _ => self.at = after,
         }
+        Ok(())
+    }
+
+    fn plain(&mut self, source: Source<'_>) -> Result<(), Stop> {
+        self.tape.cells.truncate(self.first_cell as usize);
+        self.at = source.text.len();
+        if !source.finished {
+            self.tape.push(Kind::Growing, self.start..self.at);
+            return Err(Stop::NeedsMore);
+        }
+        let end = source.text.trim_end().len().max(self.start);
+        let text = self.tape.push(Kind::Text, self.start..end);
+        self.end_piece(end, Body::Value(text));
         Ok(())
     }
 
@@ -191,6 +219,7 @@ impl Scan {
         match xml::tag_at(source, self.at) {
             Ok(None) => self.at += 1,
             Ok(Some(tag)) if tag.form == xml::Form::Closing => self.end_piece(tag.end, Body::Closer),
+            Ok(Some(tag)) if xml::is_mention(source, self.at, &tag)? => self.at = tag.end,
             Ok(Some(_)) => self.state = State::Xml(xml::Reader::new(self.at)),
             Err(Stop::Fault(fault)) => self.state = State::Broken(fault),
             Err(stop) => return Err(stop),
@@ -199,7 +228,8 @@ impl Scan {
     }
 
     fn reasoning(&mut self, source: Source<'_>, name: &str) -> Result<(), Stop> {
-        while let Some(offset) = memchr::memchr2(b'<', b'[', &source.bytes()[self.at..]) {
+        let [a, b, c] = reasoning::FIRST_BYTES;
+        while let Some(offset) = memchr::memchr3(a, b, c, &source.bytes()[self.at..]) {
             self.at += offset;
             if let Some(tag) = reasoning::tag_at(source, self.at)?.filter(|tag| tag.closes && tag.name == name) {
                 self.end_piece(tag.end, Body::Reasoning);
@@ -216,7 +246,7 @@ impl Scan {
         let (end, is_closed) = match self.syntax {
             Syntax::Json if source.bytes()[self.start] == b'"' => (line_end(source, self.start)?, true),
             Syntax::Json => json::skip_broken(source, self.start, fault.at as usize)?,
-            Syntax::Xml => xml::skip_broken(source, self.start)?,
+            Syntax::Xml | Syntax::Plain => xml::skip_broken(source, self.start)?,
         };
         let body = match unescape(&source.text[self.start..end]).filter(|_| is_closed) {
             Some(text) => {

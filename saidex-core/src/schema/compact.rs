@@ -17,10 +17,10 @@ impl Schema {
 
     /// The top-level keys and nothing else.
     pub(crate) fn to_key_list(&self) -> String {
-        fn keys(schema: &Schema, part: &Part, depth: usize, out: &mut Vec<&'static str>) {
+        fn keys<'a>(schema: &'a Schema, part: &'a Part, depth: usize, out: &mut Vec<&'a str>) {
             match &part.form {
                 _ if depth == 0 => {}
-                Form::Object(object) => out.extend(object.properties.iter().map(|property| property.name)),
+                Form::Object(object) => out.extend(object.properties.iter().map(|property| &*property.name)),
                 Form::List { item: inner, .. } | Form::Nullable(inner) => keys(schema, inner, depth - 1, out),
                 Form::AnyOf(parts) => parts.iter().for_each(|part| keys(schema, part, depth - 1, out)),
                 Form::Ref(index) => keys(schema, &schema.definitions[*index].1, depth - 1, out),
@@ -120,7 +120,7 @@ impl Writer<'_> {
         for property in &object.properties {
             self.new_line(depth + 1);
             let is_plain = !property.name.is_empty() && property.name.chars().all(|c| c.is_alphanumeric() || c == '_');
-            let name = if is_plain { property.name.to_owned() } else { Value::from(property.name).to_string() };
+            let name = if is_plain { property.name.to_string() } else { Value::from(&*property.name).to_string() };
             self.out.push_str(&format!("{name}: "));
             self.part(&property.offered(), depth + 1);
         }

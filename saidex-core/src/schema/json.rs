@@ -133,11 +133,11 @@ impl Writer<'_> {
         if object.entries.is_none() || !object.properties.is_empty() {
             let properties = object.properties.iter().map(|property| {
                 let schema = if exact { self.part(&property.part) } else { self.part(&property.offered()) };
-                (property.name, Value::from(schema))
+                (&*property.name, Value::from(schema))
             });
             let required = object.properties.iter().filter(|property| property.required || !exact);
             out.insert("properties".into(), properties.collect());
-            out.insert("required".into(), required.map(|property| property.name).collect());
+            out.insert("required".into(), required.map(|property| &*property.name).collect());
         }
         let Some((key, value)) = object.entries.as_deref() else {
             out.insert("additionalProperties".into(), (exact && object.allow_unknown).into());

@@ -151,7 +151,8 @@ impl Lowering {
             if field.flatten || variant.style == Style::Newtype {
                 objects = product(&objects, &self.flattened((field.shape)()));
             } else {
-                let property = Property { name: field.name, part: self.field(field), required: field.is_required() };
+                let property =
+                    Property { name: field.name.into(), part: self.field(field), required: field.is_required() };
                 objects.iter_mut().for_each(|object| object.properties.push(property.clone()));
             }
         }

@@ -3,10 +3,13 @@
 mod compact;
 mod json;
 mod lower;
+mod patch;
 mod strict;
 mod xml;
 
 pub(crate) use xml::{XML_ITEM, write_xml};
+
+use std::borrow::Cow;
 
 use crate::shape::{Format, Limits};
 
@@ -59,7 +62,7 @@ struct Object {
 
 #[derive(Clone, Debug)]
 struct Property {
-    name: &'static str,
+    name: Cow<'static, str>,
     part: Part,
     required: bool,
 }
@@ -73,10 +76,11 @@ impl From<Form> for Part {
 impl Schema {
     /// The root, seen through a reference to itself.
     fn resolved_root(&self) -> &Part {
-        match self.root.form {
-            Form::Ref(index) => &self.definitions[index].1,
-            _ => &self.root,
-        }
+        self.resolved(&self.root)
+    }
+
+    fn resolved<'a>(&'a self, part: &'a Part) -> &'a Part {
+        if let Form::Ref(index) = part.form { &self.definitions[index].1 } else { part }
     }
 
     /// Whether the root is one object, which is all that providers take there.
@@ -92,7 +96,7 @@ impl Schema {
 
 impl Object {
     fn of(name: &'static str, part: Part) -> Self {
-        Self { properties: vec![Property { name, part, required: true }], ..Self::default() }
+        Self { properties: vec![Property { name: name.into(), part, required: true }], ..Self::default() }
     }
 }
 

@@ -73,7 +73,7 @@ impl Template<'_> {
             Form::Tuple { items, .. } => items.iter().for_each(|item| self.element(XML_ITEM, item, depth)),
             Form::Nullable(inner) => self.content(&inner.form, depth),
             Form::Object(object) => {
-                object.properties.iter().for_each(|property| self.element(property.name, &property.offered(), depth));
+                object.properties.iter().for_each(|property| self.element(&property.name, &property.offered(), depth));
                 if let Some((key, value)) = object.entries.as_deref() {
                     let keys = self.leaf(&key.form).unwrap_or_default();
                     self.line(depth, &format!("<!-- one entry for each key: {keys} -->"));

@@ -1,10 +1,12 @@
 //! What the derive says of a type. Shapes are constants: reading one costs nothing at run time.
 
+mod grounding;
 mod limits;
 mod named;
 mod query;
 mod wording;
 
+pub use grounding::{Grounding, Matching};
 pub use limits::{Limits, Number, Pattern};
 pub use named::{Field, Named, Style, Tagging, Variant};
 

@@ -1,6 +1,6 @@
 use std::any::TypeId;
 
-use super::{Limits, Shape, ShapeRef};
+use super::{Grounding, Limits, Shape, ShapeRef};
 
 /// A derived type. A struct is described as an enum of one untagged variant.
 #[derive(Debug)]
@@ -77,6 +77,8 @@ pub struct Field {
     pub shape: ShapeRef,
     /// What its value must keep to.
     pub limits: &'static Limits,
+    /// Whether it must occur in the source. None leaves that to the fields above it.
+    pub grounding: Option<Grounding>,
     /// Whether absence gives a default.
     pub has_default: bool,
     /// Whether its own fields stand in the parent's object.
@@ -120,6 +122,7 @@ impl Field {
         examples: &[],
         shape: || &Shape::Any,
         limits: &Limits::NONE,
+        grounding: None,
         has_default: false,
         flatten: false,
     };

@@ -24,6 +24,21 @@ impl Shape {
             Self::Named(named) => named.expectation(),
         }
     }
+
+    /// What reports call a value that is not of this shape.
+    pub(crate) fn mismatch_code(&'static self) -> &'static str {
+        match self.bare() {
+            Self::Bool => "bool_parsing",
+            Self::Integer(..) => "int_parsing",
+            Self::Number => "float_parsing",
+            Self::Text(format) if format.name == "date" => "date_parsing",
+            Self::Text(format) if format.name == "string" => "string_type",
+            Self::Text(_) => "format_parsing",
+            shape if shape.item().is_some() => "list_type",
+            shape if shape.is_keyed() => "object_type",
+            _ => "type",
+        }
+    }
 }
 
 impl Named {

@@ -37,7 +37,7 @@ pub(crate) fn iso(text: &str) -> Option<Date> {
 
 /// Reads a date that names a day, a month and a four-digit year, and has one reading.
 pub(crate) fn read(text: &str, locale: Locale) -> Result<Date, Unreadable> {
-    if text.len() > MAX_BYTES {
+    if text.len() > MAX_BYTES || text.trim_start().starts_with('-') {
         return Err(Unreadable::Invalid);
     }
     let lower = text.trim().to_lowercase();
@@ -65,7 +65,7 @@ pub(crate) fn read(text: &str, locale: Locale) -> Result<Date, Unreadable> {
 
 /// The date that three lower-case parts spell, in the order written.
 pub(crate) fn from_parts([first, second, third]: [&str; 3], locale: Locale) -> Result<Date, Unreadable> {
-    let date = |y: &str, m: &str, d: &str| Date::new(year(y)?, month(m)?, day(d)?).ok();
+    let date = |y: &str, m: &str, d: &str| day(d).and_then(|day| Date::new(year(y)?, month(m)?, day).ok());
     if year(first).is_some() {
         return date(first, second, third).ok_or(Unreadable::Invalid);
     }
@@ -95,7 +95,7 @@ fn small(text: &str) -> Option<i8> {
 }
 
 fn month(text: &str) -> Option<i8> {
-    small(text).or_else(|| (1..).zip(MONTHS).find(|(_, names)| names.contains(&text)).map(|(number, _)| number))
+    small(text).or_else(|| (1..).zip(&MONTHS).find(|(_, names)| names.contains(&text)).map(|(number, _)| number))
 }
 
 fn day(text: &str) -> Option<i8> {

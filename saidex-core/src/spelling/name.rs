@@ -7,7 +7,8 @@ fn is_separator(c: char) -> bool {
 }
 
 fn key_letters(key: &str) -> impl Iterator<Item = char> {
-    key.chars().filter(|&c| !is_separator(c)).flat_map(char::to_lowercase)
+    // Markdown's `\_` leaves a backslash.
+    key.chars().filter(|&c| !is_separator(c) && c != '\\').flat_map(char::to_lowercase)
 }
 
 /// Keys match without regard to case, spaces, `_` and `-`.
@@ -56,5 +57,5 @@ pub(crate) fn is_placeholder(text: &str) -> bool {
 }
 
 pub(crate) fn is_ellipsis(text: &str) -> bool {
-    text == "…" || (text.len() >= 3 && text.bytes().all(|byte| byte == b'.'))
+    text.len() >= 2 && text.chars().all(|c| matches!(c, '.' | ' ' | '…' | '⋯' | '⋮'))
 }

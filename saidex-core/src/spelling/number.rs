@@ -3,7 +3,7 @@
 use super::{Locale, Unreadable};
 
 /// Longer marks come before the marks that they start or end with.
-const CURRENCY_MARKS: &[&str] = &[
+pub(crate) const CURRENCY_MARKS: &[&str] = &[
     "US$", "AU$", "CA$", "NZ$", "HK$", "MX$", "R$", "A$", "C$", "S$", "$", "€", "£", "¥", "￥", "₹", "₩", "₽", "₺",
     "₪", "₫", "₱", "฿", "zł", "Kč", "AED", "ARS", "AUD", "BRL", "CAD", "CHF", "CLP", "CNY", "COP", "CZK", "DKK", "EGP",
     "EUR", "GBP", "HKD", "HUF", "IDR", "ILS", "INR", "JPY", "KRW", "MXN", "MYR", "NGN", "NOK", "NZD", "PHP", "PLN",
@@ -67,7 +67,11 @@ fn strip_sign_and_currency(text: &str) -> (bool, &str) {
     if let Some(rest) = CURRENCY_MARKS.iter().find_map(|mark| body.strip_prefix(mark)) {
         body = rest.trim_start();
     }
-    if let Some(rest) = CURRENCY_MARKS.iter().find_map(|mark| body.strip_suffix(mark)) {
+    // `$5 USD` has one currency, and `$5 €` two.
+    let has_prefix = body.len() < outer_sign.map_or(text, |(_, rest)| rest).len();
+    let mut suffixes =
+        CURRENCY_MARKS.iter().filter(|mark| !has_prefix || mark.bytes().all(|byte| byte.is_ascii_uppercase()));
+    if let Some(rest) = suffixes.find_map(|mark| body.strip_suffix(mark)) {
         body = rest.trim_end();
     }
     match outer_sign {

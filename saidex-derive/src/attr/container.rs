@@ -1,13 +1,15 @@
 use syn::punctuated::Punctuated;
 use syn::{Attribute, Expr, Ident, LitStr, Path, Token, WherePredicate};
 
-use super::{CONTAINER, Hook, VARIANT, description, each_option, flag, value};
+use super::{CONTAINER, Grounded, Hook, VARIANT, description, each_option, flag, value};
 use crate::errors::Errors;
 
 #[derive(Default)]
 pub struct ContainerOptions {
     pub description: Option<Expr>,
     pub invariants: Vec<Hook>,
+    pub grounded: Option<Grounded>,
+    pub refusal: Option<Hook>,
     pub allow_unknown: Option<Ident>,
     pub bound: Option<Punctuated<WherePredicate, Token![,]>>,
     pub krate: Option<Path>,
@@ -21,6 +23,8 @@ impl ContainerOptions {
                 "description" => options.description = Some(description(name, input)?),
                 "invariant" => options.invariants.push(Hook::parse(name, input)?),
                 "allow_unknown" => options.allow_unknown = Some(flag(name, input)?),
+                "grounded" => options.grounded = Some(Grounded::parse(name, input)?),
+                "refusal" => options.refusal = Some(Hook::parse(name, input)?),
                 "bound" => {
                     let predicates: LitStr = value(name, input, "\"T: Extract\"")?;
                     options.bound = Some(predicates.parse_with(Punctuated::parse_terminated)?);

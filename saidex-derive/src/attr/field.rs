@@ -1,7 +1,7 @@
 use syn::{Attribute, Expr, ExprLit, Ident, Lit, Type};
 
 use super::limits::literal;
-use super::{FIELD, Hook, Limits, description, each_option, error, flag, value};
+use super::{FIELD, Grounded, Hook, Limits, description, each_option, error, flag, value};
 use crate::errors::Errors;
 
 #[derive(Default)]
@@ -13,6 +13,7 @@ pub struct FieldOptions {
     pub trim: Option<Ident>,
     pub sanitize: Option<Hook>,
     pub validators: Vec<Hook>,
+    pub grounded: Option<Grounded>,
     pub wire: Option<Type>,
     /// The first option that does something to the value.
     pub first_active: Option<Ident>,
@@ -28,6 +29,7 @@ impl FieldOptions {
                 "trim" => options.trim = Some(flag(name, input)?),
                 "sanitize" => options.sanitize = Some(Hook::parse(name, input)?),
                 "validate" => options.validators.push(Hook::parse(name, input)?),
+                "grounded" => options.grounded = Some(Grounded::parse(name, input)?),
                 "wire" => options.wire = Some(value(name, input, "String")?),
                 _ => options.limits.read(name, input)?,
             }

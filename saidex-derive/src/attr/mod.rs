@@ -2,11 +2,13 @@
 
 mod container;
 mod field;
+mod grounded;
 mod hook;
 mod limits;
 
 pub use container::{ContainerOptions, VariantOptions};
 pub use field::FieldOptions;
+pub use grounded::{Grounded, Matching};
 pub use hook::Hook;
 pub use limits::{End, Limits, Literal};
 use proc_macro2::TokenTree;
@@ -22,12 +24,27 @@ struct Place {
     options: &'static [&'static str],
 }
 
-const CONTAINER: Place =
-    Place { name: "a struct or an enum", options: &["description", "invariant", "allow_unknown", "bound", "crate"] };
+const CONTAINER: Place = Place {
+    name: "a struct or an enum",
+    options: &["description", "invariant", "grounded", "refusal", "allow_unknown", "bound", "crate"],
+};
 const VARIANT: Place = Place { name: "a variant", options: &["description", "allow_unknown"] };
 const FIELD: Place = Place {
     name: "a field",
-    options: &["description", "example", "len", "range", "gt", "lt", "pattern", "trim", "sanitize", "validate", "wire"],
+    options: &[
+        "description",
+        "example",
+        "len",
+        "range",
+        "gt",
+        "lt",
+        "pattern",
+        "trim",
+        "sanitize",
+        "validate",
+        "grounded",
+        "wire",
+    ],
 };
 
 const REPEATABLE: &[&str] = &["invariant", "example", "validate"];

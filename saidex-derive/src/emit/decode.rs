@@ -50,6 +50,7 @@ fn converted(conversion: &Conversion) -> TokenStream {
     quote! {
         let __slot = __decoder.enter(#shape, 0, __node);
         let __source = #decode::decode_slot(&__slot, __decoder);
+        __decoder.leave(&__slot);
         __decoder.converted(__source, &__slot, #convert)
     }
 }

@@ -58,6 +58,10 @@ pub fn implementation(container: &Container<'_>) -> TokenStream {
             impl #impl_generics __saidex::Keyed for #ident #type_generics #where_clause {}
         }
     });
+    let refusal = container.options.refusal.as_ref().map(|hook| {
+        let path = &hook.path;
+        quote_spanned!(located_at(path)=> fn refusal_value() -> __saidex::Option<Self> { __saidex::Some(#path()) })
+    });
     quote! {
         #companion
         #keyed
@@ -74,6 +78,7 @@ pub fn implementation(container: &Container<'_>) -> TokenStream {
                 #check
             }
 
+            #refusal
             #partial_items
         }
     }

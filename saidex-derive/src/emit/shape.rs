@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 
 use super::{as_decode, located_at};
-use crate::attr::{End, Limits, Literal};
+use crate::attr::{End, Grounded, Limits, Literal, Matching};
 use crate::model::{Container, Field, Names, Style, Tagging, Variant};
 
 pub fn shape(container: &Container<'_>) -> TokenStream {
@@ -17,7 +17,8 @@ pub fn shape(container: &Container<'_>) -> TokenStream {
     let variants: Vec<_> = match &container.conversion {
         Some(conversion) => {
             let source = as_decode(&conversion.source);
-            let field = quote!(__saidex::Field { shape: #source::wire_shape, ..__saidex::Field::PLAIN });
+            let grounding = container.options.grounded.as_ref().map(|grounded| grounding(grounded, true));
+            let field = quote!(__saidex::Field { #grounding shape: #source::wire_shape, ..__saidex::Field::PLAIN });
             vec![quote!(style: __saidex::Style::Newtype, fields: &[#field], untagged: true,)]
         }
         None => container.variants.iter().map(|each| variant(container, each)).collect(),
@@ -57,6 +58,9 @@ fn field(container: &Container<'_>, variant: &Variant<'_>, field: &Field<'_>) ->
     let examples = &field.options.examples;
     members.extend((!examples.is_empty()).then(|| quote!(examples: &[#(#examples),*],)));
     members.extend(limits(&field.options.limits));
+    let own = field.options.grounded.as_ref().map(|grounded| grounding(grounded, true));
+    members
+        .extend(own.or_else(|| Some(grounding(container.options.grounded.as_ref()?, variant.style == Style::Newtype))));
     members.extend(
         (!field.flatten && (field.default.is_some() || container.default.is_some()))
             .then(|| quote!(has_default: true,)),
@@ -64,6 +68,18 @@ fn field(container: &Container<'_>, variant: &Variant<'_>, field: &Field<'_>) ->
     members.extend(field.flatten.then(|| quote!(flatten: true,)));
     let wire = as_decode(field.wire());
     quote!(__saidex::Field { #members shape: #wire::wire_shape, ..__saidex::Field::PLAIN })
+}
+
+fn grounding(grounded: &Grounded, is_direct: bool) -> TokenStream {
+    let matching = match grounded.matching {
+        Matching::Off => quote!(Off),
+        Matching::Exact => quote!(Exact),
+        Matching::Normalised => quote!(Normalised),
+        Matching::Fuzzy(percent) => quote!(Fuzzy(#percent)),
+    };
+    let only_flags = grounded.only_flags;
+    let members = quote!(matching: __saidex::Matching::#matching, only_flags: #only_flags, is_direct: #is_direct);
+    quote!(grounding: __saidex::Some(__saidex::Grounding { #members }),)
 }
 
 fn described(names: Option<&Names>, docs: &[syn::Expr]) -> TokenStream {

@@ -1,7 +1,7 @@
 use std::borrow::Cow;
 
+use saidex_core::Error;
 use saidex_core::provider::{Output, Request, Schema, Turn};
-use saidex_core::{Error, ErrorKind};
 use serde::Serialize;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};
@@ -107,7 +107,7 @@ impl<'a> Message<'a> {
         let safe =
             |text: &'a str| if chat.server.parses_control_tokens { control_tokens::defuse(text) } else { text.into() };
         Ok(match turn {
-            Turn::User(text) => Self::new("user", safe(text)),
+            Turn::User { text, .. } => Self::new("user", safe(text)),
             Turn::ToolResult { call_id, content, .. } => {
                 Self { tool_call_id: Some(call_id), ..Self::new("tool", safe(content)) }
             }
@@ -123,7 +123,6 @@ impl<'a> Message<'a> {
                     opaque: message.opaque.as_ref().and_then(Value::as_object),
                 }
             }
-            _ => return Err(Error::new(ErrorKind::Input, "Chat Completions cannot carry this kind of turn")),
         })
     }
 }

@@ -33,9 +33,11 @@ pub(super) enum Role {
 
 /// The reply's one value, if it is plainly that and nothing else.
 pub(super) fn whole_reply(scan: &Scan, text: &str, reading: &Reading<'_>) -> Option<Candidate> {
-    let [piece @ Piece { body: Body::Value(node), .. }] = scan.pieces[..] else { return None };
+    let pieces = if reading.syntax == Syntax::Plain { scan.pieces.rchunks(1).next()? } else { &scan.pieces[..] };
+    let [piece @ Piece { body: Body::Value(node), .. }] = *pieces else { return None };
     let view = View::new(text, &scan.tape);
-    let is_whole = reading.syntax == Syntax::Json && piece.span().len() == text.trim_ascii().len();
+    let is_whole = reading.syntax == Syntax::Plain
+        || (reading.syntax == Syntax::Json && piece.span().len() == text.trim_ascii().len());
     (is_whole && !is_bracketed_word(view.node(node))).then(|| Candidate {
         node,
         span: piece.span(),
@@ -44,9 +46,12 @@ pub(super) fn whole_reply(scan: &Scan, text: &str, reading: &Reading<'_>) -> Opt
     })
 }
 
-/// `[unclear]`, which is a remark more often than a list.
+/// `[unclear]` or `[Sorry, I cannot help]`, which is a remark more often than a list.
 fn is_bracketed_word(node: Node<'_>) -> bool {
-    node.sole_item().is_some_and(|item| item.kind() == Kind::Word)
+    let is_word = |item: Node<'_>| item.kind() == Kind::Word;
+    let is_phrase =
+        || node.kind() == Kind::List && node.items().all(is_word) && node.items().any(|item| item.text().contains(' '));
+    node.sole_item().is_some_and(is_word) || is_phrase()
 }
 
 pub(super) fn find(
@@ -92,7 +97,7 @@ pub(super) fn find(
             fallback = Some(piece);
         }
     }
-    if reading.syntax == Syntax::Json && !finder.is_keyed && shape.item().is_none() || shape.is_optional() {
+    if (!finder.is_keyed && shape.item().is_none()) || shape.is_optional() {
         label::find(scan, text, shape, &mut finder.found)?;
     }
     // With nothing like an answer, the piece that stands alone gives the most useful issues.
@@ -138,14 +143,17 @@ impl Finder<'_> {
         let written = &self.text[span.clone()];
         let follows_list = self.shape.item().is_some()
             && self.found.last().is_some_and(|last| layout::is_separator(&self.text[last.span.end..span.start]));
-        let holds_data = self.is_xml() || written.contains(['"', '\'', '“', ':', '=']);
+        let holds_data = self.is_xml()
+            || written.contains([':', '='])
+            || written.trim_start_matches(['{', '[', ' ', '\n']).starts_with(['"', '\'', '“']);
         let is_attempt = if self.is_keyed {
             holds_data && wrapper::text_mentions(written, self.shape)
         } else {
             let is_list = fault.kind == FaultKind::Elided || written.contains([',', '"', '“']);
             (is_list && self.layout(span) > Layout::Attached) || (holds_data && !written.starts_with('['))
         };
-        let is_excused = || !self.has_answer() && echo::is_template(written, self.is_xml());
+        let is_excused =
+            || (!self.has_answer() || fault.kind != FaultKind::Elided) && echo::is_template(written, self.is_xml());
         if !is_closed || follows_list || (is_attempt && !is_excused()) { Err(fault) } else { Ok(()) }
     }
 
@@ -181,6 +189,7 @@ impl Finder<'_> {
 
     fn value(&mut self, node: Node<'_>, span: Range<usize>) -> Result<(), Fault> {
         let role = match node.key().filter(|_| self.is_xml()) {
+            Some(name) if node.is_empty() && self.is_wrapper_name(name.text()) => self.empty_role(span.clone()),
             Some(name) => self.xml_role(name, node)?,
             None => self.json_role(node, span.clone()),
         };
@@ -207,37 +216,51 @@ impl Finder<'_> {
         Ok(if is_answer { Some(Role::Answer) } else { wrapper::mentions(node, self.shape).then_some(Role::Rival) })
     }
 
-    fn json_role(&self, node: Node<'_>, span: Range<usize>) -> Option<Role> {
-        let is_bare = |inner: Node<'_>| !matches!(inner.kind(), Kind::Text | Kind::Key);
-        if node.is_empty() {
-            // `[]` in a sentence is talk about the answer, unless it comes after one and takes it back.
-            return match self.layout(span) {
-                Layout::Alone => Some(Role::Possible),
-                Layout::OwnLine | Layout::Introduced => Some(Role::Rival),
-                Layout::Inline => self.has_answer().then_some(Role::Rival),
-                Layout::Attached => None,
-            };
+    /// `[]` in a sentence is talk about the answer, unless it comes after one and takes it back.
+    fn empty_role(&self, span: Range<usize>) -> Option<Role> {
+        match self.layout(span) {
+            Layout::Alone => Some(Role::Possible),
+            Layout::OwnLine | Layout::Introduced => Some(Role::Rival),
+            Layout::Inline => self.has_answer().then_some(Role::Rival),
+            Layout::Attached => None,
         }
+    }
+
+    fn json_role(&self, node: Node<'_>, span: Range<usize>) -> Option<Role> {
+        if node.is_empty() {
+            return self.empty_role(span);
+        }
+        if echo::is_schema(node, self.shape) {
+            return None;
+        }
+        // `{key: value}` in a sentence.
+        let is_talk = || {
+            !self.text[span.clone()].contains(|c: char| c.is_ascii_digit() || !c.is_ascii() || matches!(c, '"' | '\''))
+        };
         if self.is_keyed {
             let is_wrapped = node.sole_entry().is_some_and(|entry| self.is_wrapper_name(entry.key.text()));
             let is_attempt = is_wrapped || wrapper::mentions(node, self.shape);
-            return (is_attempt && !echo::is_schema(node, self.shape)).then_some(Role::Answer);
+            return is_attempt.then(|| {
+                if is_talk() && self.layout(span.clone()) <= Layout::Inline { Role::Rival } else { Role::Answer }
+            });
         }
-        match self.layout(span.clone()) {
-            Layout::Attached => None,
-            _ if echo::is_schema(node, self.shape) => None,
-            Layout::Alone if node.kind() == Kind::Text => Some(Role::Answer),
-            // A quoted line among others may be a quotation, unless a colon announces it.
-            _ if node.kind() == Kind::Text && !wrapper::is_encoded(node, self.shape) => {
-                let is_announced = self.text[..span.start].trim_end().ends_with(':') && self.shape.item().is_none();
-                Some(if is_announced { Role::Answer } else { Role::Rival })
-            }
-            _ if !node.descendants().all(is_bare) => Some(Role::Answer),
+        let layout = self.layout(span.clone());
+        let is_answer = match node.kind() {
+            _ if layout == Layout::Attached => return None,
+            Kind::Object => layout > Layout::Inline || !is_talk(),
+            // A quoted line among others may be a quotation.
+            Kind::Text => layout == Layout::Alone || wrapper::is_encoded(node, self.shape),
+            _ if !self.shape.takes_list() => layout == Layout::Alone,
             // `[1]` and `[sic]` are how prose writes footnotes and remarks.
-            layout if layout >= Layout::OwnLine && !is_bracketed_word(node) => Some(Role::Answer),
-            Layout::Introduced if node.sole_item().is_none() => Some(Role::Answer),
-            Layout::Alone if self.shape.core().any_label(&|_| true) => Some(Role::Answer),
-            _ => (node.sole_item().is_none() || !matches!(self.shape.core(), Shape::Text(_))).then_some(Role::Rival),
-        }
+            _ if is_bracketed_word(node) => layout == Layout::Alone && self.shape.core().any_label(&|_| true),
+            _ => layout >= Layout::OwnLine || (layout == Layout::Introduced && !is_footnote(node)),
+        };
+        let is_remark = node.sole_item().is_some_and(|item| item.kind() != Kind::Text)
+            && matches!(self.shape.core(), Shape::Text(_));
+        if is_answer { Some(Role::Answer) } else { (!is_remark).then_some(Role::Rival) }
     }
+}
+
+fn is_footnote(node: Node<'_>) -> bool {
+    node.sole_item().is_some_and(|item| item.kind() == Kind::Number)
 }

@@ -20,7 +20,8 @@ pub(super) fn is_schema(node: Node<'_>, shape: &'static Shape) -> bool {
     };
     let is_schema = match node.get("properties") {
         Some(properties) => {
-            properties.kind() == Kind::Object && properties.entries().all(|entry| describes(entry.value))
+            properties.kind() == Kind::Object
+                && properties.entries().all(|entry| describes(entry.value) || is_type_name(entry.value.text()))
         }
         None => {
             describes(node)
@@ -39,15 +40,24 @@ pub(super) fn is_template(text: &str, is_xml: bool) -> bool {
         for after_key in line.split(if is_xml { '>' } else { ':' }).skip(1) {
             let value = after_key.trim_start_matches([' ', '[']);
             let value = value.split(if is_xml { &['<'][..] } else { &[',', '}', ']', ';'] }).next().unwrap_or_default();
-            let first =
-                value.trim().trim_matches(['"', '\'']).split(['|', '[', '?', '(']).next().unwrap_or_default().trim();
-            if is_placeholder(first) || first.starts_with('<') || first == "date" {
+            let value = value.trim().trim_matches(['"', '\'']);
+            if is_type_name(value) {
                 has_placeholder = true;
-            } else if !(first.is_empty() || first.starts_with('{') || value.contains('|') || first.starts_with("YYYY"))
-            {
+            } else if !(value.is_empty() || value.starts_with('{') || value.contains('|')) {
                 return false;
             }
         }
     }
     has_placeholder
+}
+
+/// Whether the text names a type, in any language's way: `<name>`, `string or null`, `Optional[str]`, `Vec<String>`.
+fn is_type_name(text: &str) -> bool {
+    const WORDS: &[&str] =
+        &["or", "null", "optional", "option", "list", "vec", "array", "of", "date", "yyyy", "mm", "dd", "u32", "f64"];
+    let mut words =
+        text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(str::to_lowercase).peekable();
+    let is_known =
+        words.peek().is_some() && text != "null" && words.all(|word| is_placeholder(&word) || WORDS.contains(&&*word));
+    is_known || is_placeholder(text) || text.starts_with('<')
 }

@@ -37,6 +37,14 @@ pub(super) fn find(
         .lines()
         .map(|line| line.trim_matches(is_blank))
         .filter(|line| !line.is_empty() && !is_fence(line));
+    // A heading may have the line above to itself.
+    if lines
+        .clone()
+        .next()
+        .is_some_and(|line| line.contains(':') && without_heading(undecorated(line), shape).is_empty())
+    {
+        lines.next();
+    }
     let first = lines.clone().next().map(|line| span_in(text, line));
     let alone = |line: &&str| layout::of(text, span_in(text, line), start) == Layout::Alone;
     let Some(line) = lines.clone().find(alone).or_else(|| lines.next()).filter(|line| line.len() <= MAX_LINE_BYTES)
@@ -44,10 +52,11 @@ pub(super) fn find(
         return Ok(());
     };
     let line_span = span_in(text, line);
-    let word = [line, without_heading(undecorated(line), shape)].into_iter().find(|word| is_label(word));
+    let plain = without_heading(undecorated(line), shape);
+    let word = [line, plain, unadorned(plain, shape)].into_iter().find(|word| is_label(word));
     let (kind, word) = match word {
         Some(word) => (Kind::Text, word),
-        None if alone(&line) => match scalar(without_heading(undecorated(line), shape), shape) {
+        None if alone(&line) => match scalar(plain, shape) {
             Some(scalar) => scalar,
             None => return Ok(()),
         },
@@ -103,15 +112,32 @@ fn undecorated(line: &str) -> &str {
     unquoted.filter(|inner| !inner.contains(['.', ','])).map_or(word, |inner| inner.trim_matches(is_emphasis))
 }
 
+/// Takes off what would change a number, but not a label: a bullet, brackets, the type's tags.
+fn unadorned<'t>(word: &'t str, shape: &'static Shape) -> &'t str {
+    let word = ["- ", "> ", "• "].iter().find_map(|bullet| word.strip_prefix(bullet)).unwrap_or(word);
+    let tagged =
+        || word.strip_prefix('<')?.split_once('>').filter(|(name, _)| shape.is_named_by(name))?.1.rsplit_once("</");
+    let enclosed =
+        [("(", ")"), ("\"", ".\"")].iter().find_map(|(open, close)| word.strip_prefix(open)?.strip_suffix(close));
+    undecorated(
+        enclosed
+            .or_else(|| tagged().filter(|(_, closing)| closing.ends_with('>')).map(|(inner, _)| inner))
+            .unwrap_or(word),
+    )
+}
+
 /// What follows `Sentiment:` or `Final answer:`. Any other heading might negate it.
 fn without_heading<'t>(line: &'t str, shape: &'static Shape) -> &'t str {
-    let Some((heading, rest)) = line.split_once(':') else { return line };
+    let Some((heading, rest)) = line.split_once([':', '：', '=']).or_else(|| line.split_once(" - ")) else {
+        return line;
+    };
     let mut heading = heading.trim_matches(|c: char| !c.is_alphanumeric());
     while let Some((_, tail)) = heading.split_once(' ').filter(|(first, _)| is_one_of(first, QUALIFIERS)) {
         heading = tail;
     }
-    let is_neutral = shape.is_named_by(heading) || is_one_of(heading, HEADINGS) || is_one_of(heading, ANSWER_WORDS);
-    if is_neutral { undecorated(rest) } else { line }
+    let is_neutral =
+        |words: &str| shape.is_named_by(words) || is_one_of(words, HEADINGS) || is_one_of(words, ANSWER_WORDS);
+    if is_neutral(heading) || heading.split(' ').all(is_neutral) { undecorated(rest) } else { line }
 }
 
 fn has_word(text: &str, word: &str) -> bool {

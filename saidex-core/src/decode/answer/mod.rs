@@ -124,8 +124,13 @@ impl Judge<'_> {
             return Ok((self.sole(answer, attempt)?, only.span.clone()));
         }
         let mut agreed: Option<(Answer, Range<usize>)> = None;
+        let last_answer = candidates.iter().rfind(is_answer);
         let rivals = candidates.iter().filter(|candidate| !is_answer(candidate));
         for candidate in candidates.iter().filter(is_answer).chain(rivals) {
+            // A template that happens to fit the type is still one, if an answer follows it.
+            if last_answer.is_some_and(|last| candidate.span.start < last.span.start) && self.is_template(candidate) {
+                continue;
+            }
             let next = match self.decode(candidate, attempt, agreed.is_none(), true) {
                 Ok(next) if next.record.rejection.is_none() => next,
                 _ if candidate.role != Role::Answer || self.is_template(candidate) => continue,
@@ -232,5 +237,5 @@ pub(crate) fn same_json(a: Option<&str>, b: Option<&str>) -> bool {
     let Body::Value(pair) = piece.body else { return false };
     let view = View::new(&text, &scan.tape);
     let mut both = view.node(pair).items();
-    matches!([both.next(), both.next(), both.next()], [Some(a), Some(b), None] if a.says_the_same(b))
+    matches!([both.next(), both.next(), both.next()], [Some(a), Some(b), None] if a.says_the_same(b, true))
 }

@@ -15,13 +15,19 @@ pub(super) fn check(
     shape: &'static Shape,
     syntax: Syntax,
 ) -> Result<(), Fault> {
-    let mut gap_start = 0;
+    let (mut gap_start, mut follows_answer) = (0, false);
     for piece in pieces {
-        let gap = &text[gap_start..piece.span().start];
-        // A surplus closer follows a value at once. Any other closes something that we never saw open.
-        let is_surplus = gap_start > 0 && gap.trim().is_empty() && syntax == Syntax::Json;
-        if piece.body == Body::Closer && !is_surplus && !layout::is_end_token(&text[piece.span()]) {
-            return Err(FaultKind::Outside.at(piece.span().start));
+        let (gap, written) = (&text[gap_start..piece.span().start], &text[piece.span()]);
+        if piece.body == Body::Closer {
+            // A surplus closer follows an answer at once. Any other closes something that we never saw open.
+            let is_surplus = follows_answer
+                && gap.trim().is_empty()
+                && (syntax == Syntax::Json || text[..gap_start].ends_with(written));
+            if !is_surplus && !layout::is_end_token(written) {
+                return Err(FaultKind::Outside.at(piece.span().start));
+            }
+        } else {
+            follows_answer = candidates.binary_search_by_key(&piece.span().end, |candidate| candidate.span.end).is_ok();
         }
         loose_field(gap, gap_start, shape)?;
         gap_start = piece.span().end;
@@ -38,7 +44,11 @@ fn loose_field(gap: &str, gap_start: usize, shape: &'static Shape) -> Result<(),
     for colon in memchr::memchr_iter(b':', gap.as_bytes()) {
         let near = &gap[gap.ceil_char_boundary(colon.saturating_sub(MAX_KEY_BYTES))..colon];
         let key = near.trim_end().strip_suffix(['"', '\'']).and_then(|quoted| quoted.rsplit(['"', '\'']).next());
-        if key.is_some_and(|key| shape.core().declares(key)) {
+        // A note such as `"email": not given` holds no value.
+        let value = gap[colon + 1..].trim_start();
+        let is_note = value.starts_with(char::is_alphabetic)
+            && !["true", "false", "null"].iter().any(|word| value.starts_with(word));
+        if !is_note && key.is_some_and(|key| shape.core().declares(key)) {
             return Err(FaultKind::Outside.at(gap_start + colon));
         }
     }
@@ -56,10 +66,11 @@ fn edges(text: &str, first: &Candidate, last: &Candidate, shape: &'static Shape)
 
     let has_foreign_closer = surplus.chars().any(|closer| !written.ends_with(closer));
     let is_tail = !surplus.is_empty() && (before.ends_with(',') || before.ends_with("\":") || before.ends_with("':"));
-    if is_tail
-        || (has_foreign_closer && (surplus.len() > 1 || is_open_ended))
-        || (is_open_ended && before.ends_with(','))
-    {
+    let is_inner = surplus.len() > 1 || is_open_ended || (!is_list && written.starts_with('['));
+    let starts_midway = before.trim_start() == "," || (is_open_ended && before.ends_with(','));
+    let has_half_tag = written.starts_with('<')
+        && ((before.ends_with('>') && !before.contains('<')) || (after.starts_with('<') && !after.contains('>')));
+    if is_tail || (has_foreign_closer && is_inner) || starts_midway || has_half_tag {
         return Err(FaultKind::Outside.at(first.span.start));
     }
 
@@ -71,18 +82,25 @@ fn edges(text: &str, first: &Candidate, last: &Candidate, shape: &'static Shape)
         return Ok(());
     }
 
-    let (has_comma, next) = after.strip_prefix(',').map_or((false, after), |rest| (true, rest.trim_start()));
+    let (has_comma, next) = after.strip_prefix([',', '，']).map_or((false, after), |rest| (true, rest.trim_start()));
     let line = next.lines().next().unwrap_or_default();
-    let is_quoted_key = line.starts_with(['"', '\'']) && (line.contains("\":") || line.contains("':"));
-    let is_bare_key = line.split_once(':').is_some_and(|(key, _)| !key.contains(' '));
-    let starts_value = line.starts_with(|c: char| c.is_ascii_digit() || matches!(c, '"' | '\'' | '{' | '[' | '-'));
+    let (key, value) = line.split_once([':', '：']).unwrap_or_default();
+    let is_quoted_key = key.starts_with(['"', '\'', '“']) && key.ends_with(['"', '\'', '”']);
+    let is_bare_key = !key.is_empty() && !key.contains(' ');
+    let starts_value =
+        |text: &str| text.starts_with(|c: char| c.is_ascii_digit() || matches!(c, '"' | '\'' | '“' | '{' | '[' | '-'));
+    let is_field = is_bare_key && starts_value(value.trim_start()) && shape.core().declares(key);
     let ends_there = line.is_empty() || line.starts_with("```");
-    if is_quoted_key || (has_comma && (starts_value || is_bare_key || (is_open_ended && ends_there))) {
+    if is_quoted_key || is_field || (has_comma && (starts_value(line) || is_bare_key || (is_open_ended && ends_there)))
+    {
         return Err(FaultKind::Outside.at(last.span.end));
     }
 
-    let remark = layout::split_comment(next).map(|(comment, _)| comment).or(line.strip_prefix('('));
-    if is_list && (is_ellipsis(line) || remark.is_some_and(|remark| is_elision(remark, true))) {
+    let is_aside = ["(", "[", "and ", "etc", "+"].iter().any(|start| line.starts_with(start));
+    let remark = layout::split_comment(next).map(|(comment, _)| comment).or(is_aside.then_some(line));
+    if ((is_list || has_comma) && is_ellipsis(line))
+        || (is_list && remark.is_some_and(|remark| is_elision(remark, true)))
+    {
         return Err(FaultKind::Elided.at(last.span.end));
     }
     Ok(())

@@ -38,6 +38,7 @@ macro_rules! leaf {
     };
 }
 
+mod answers;
 mod collections;
 mod foreign;
 mod json;
@@ -45,3 +46,5 @@ mod pointers;
 mod scalars;
 mod times;
 mod tuples;
+
+pub use answers::{Citation, Maybe};

@@ -45,7 +45,7 @@ impl<T: Keyed> Keyed for Option<T> {}
 impl Decoder<'_> {
     /// Whether the node is an empty XML element, or a shared object with nothing for `shape`.
     fn holds_nothing(&mut self, node: Node<'_>, shape: &'static Shape) -> bool {
-        if self.is_null_markup(node) {
+        if self.is_null_markup(node) && !self.on_tape.sharing.is_shared(node) {
             self.convert(node, RepairKind::Null, Edit::Json("null".into()));
             return true;
         }

@@ -5,16 +5,29 @@ use crate::issue::RepairKind;
 use crate::reply::Tape;
 use crate::reply::source::{FaultKind, Source, Stop};
 
-const ELISIONS: &[&str] =
-    &["more", "rest of", "for brevity", "truncated", "and so on", "remaining fields", "other fields", "snip"];
+const ELISIONS: &[&str] = &[
+    "rest of",
+    "for brevity",
+    "truncated",
+    "and so on",
+    "etc",
+    "snip",
+    "remaining fields",
+    "other fields",
+    "fields omitted",
+    "remaining omitted",
+    "rest omitted",
+];
 
 /// Beside a field these can describe the value. Among the items of a list they mean missing items.
 const LIST_ELISIONS: &[&str] = &[
     "omitted",
     "remaining",
     "others",
-    "other",
-    "etc",
+    "other items",
+    "other entries",
+    "other people",
+    "other records",
     "additional",
     "continued",
     "continues",
@@ -33,15 +46,19 @@ pub(crate) fn is_elision(comment: &str, in_list: bool) -> bool {
         comment.chars().map(|c| if c.is_alphanumeric() { c.to_ascii_lowercase() } else { ' ' }).collect();
     let words = format!(" {words} ");
     let says = |phrase: &&str| words.contains(&format!(" {phrase} "));
-    comment.contains("...")
-        || comment.contains('…')
+    let says_more = says(&"more") && !["no more", "more or less", "more than", "more likely"].iter().any(says);
+    comment.contains("..")
+        || comment.contains(['…', '⋯'])
+        || says_more
         || ELISIONS.iter().any(says)
         || (in_list && LIST_ELISIONS.iter().any(says))
 }
 
+/// Whether an unquoted value says that others are left out.
 pub(super) fn is_et_cetera(word: &str) -> bool {
-    let word = word.trim_end_matches('.');
-    ["etc", "and so on"].iter().any(|phrase| word.eq_ignore_ascii_case(phrase)) || word.ends_with(" more")
+    let word = word.trim_end_matches('.').to_lowercase();
+    matches!(&*word, "etc" | "and so on" | "and others" | "et al")
+        || word.split(' ').skip(1).any(|later| later == "more")
 }
 
 impl Reader {

@@ -19,14 +19,7 @@ pub(super) struct Escapes {
 impl Escapes {
     /// Decodes the escape at `at` onto the tape, and returns where it ends.
     #[inline]
-    pub fn decode(
-        &mut self,
-        tape: &mut Tape,
-        source: Source<'_>,
-        at: usize,
-        opening: char,
-        is_key: bool,
-    ) -> Result<usize, Stop> {
+    pub fn decode(&mut self, tape: &mut Tape, source: Source<'_>, at: usize, opening: char) -> Result<usize, Stop> {
         let escaped = source.peek(at + 1)?.ok_or_else(|| source.ran_out())?;
         let mut end = at + 1 + escaped.len_utf8();
         let decoded = match escaped {
@@ -42,7 +35,7 @@ impl Escapes {
             }
             _ => {
                 tape.mend(RepairKind::Escape, at..end);
-                if escaped == '\'' || quote::may_close(opening, escaped) || (is_key && escaped == '_') {
+                if escaped == '\'' || quote::may_close(opening, escaped) {
                     escaped
                 } else {
                     (self.has_invalid, end) = (true, at + 1);
@@ -75,16 +68,22 @@ impl Escapes {
             (!before.ends_with(char::is_alphanumeric)).then_some(before.len())
         });
         match drive {
-            Some(0) if !self.has_quote => {
+            Some(offset) if !self.has_quote && (offset == 0 || is_only_path(written, offset)) => {
                 tape.rewritten.truncate(decoded_from);
                 tape.rewritten.push_str(written);
                 Ok(())
             }
-            // Where a path stands among other text, nothing says where it ends.
+            // Nothing says which of the escapes belong to the path.
             Some(offset) if self.has_letter => FaultKind::BadEscape.stop(span.start + offset),
             _ => Ok(()),
         }
     }
+}
+
+/// Whether every backslash of the text is in the one word at `drive`, before a name.
+fn is_only_path(text: &str, drive: usize) -> bool {
+    let (path, rest) = text[drive..].split_once(' ').unwrap_or((&text[drive..], ""));
+    !text[..drive].contains('\\') && !rest.contains('\\') && path.split('\\').all(|name| name.len() != 1)
 }
 
 /// The character that the `\u` at `at` spells, and where it ends. None if no hex digits follow.

@@ -82,6 +82,9 @@ impl Around<'_> {
     fn outside_quotation(&self, place: Place) -> Result<Option<Role>, Stop> {
         let starts_word =
             self.before.is_whitespace() || matches!(self.before, '(' | '[' | '=' | '“' | '‘') || self.starts_string();
+        // Chinese and Japanese have no space before a quotation.
+        let starts_word =
+            starts_word || (self.before >= '\u{3000}' && self.next >= '\u{3000}' && self.next.is_alphabetic());
         let is_doubled = !self.is_spaced && self.next == self.quote;
         if starts_word && !self.is_spaced && !is_doubled {
             return Ok(Some(Role::Quotation));
@@ -114,7 +117,8 @@ impl Around<'_> {
             },
             _ => is_delimiter || self.starts_member(self.next_at, place)?,
         };
-        let ends_word = !self.before.is_whitespace() && (self.is_spaced || !self.next.is_alphanumeric());
+        let ends_word =
+            !self.before.is_whitespace() && (self.is_spaced || !self.next.is_alphanumeric() || self.next >= '\u{3000}');
         Ok((ends_word && !could_end_string).then_some(Role::Quotation))
     }
 

@@ -114,7 +114,7 @@ impl Reader {
             self.at += plain;
             let c = rest[plain..].chars().next().ok_or_else(|| source.ran_out())?;
             if c == '\\' {
-                self.at = string.escapes.decode(tape, source, self.at, string.opening, is_key)?;
+                self.at = string.escapes.decode(tape, source, self.at, string.opening)?;
                 continue;
             }
             let span = self.at..self.at + c.len_utf8();

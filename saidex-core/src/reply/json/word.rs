@@ -38,8 +38,7 @@ impl Reader {
             if word.ends_with("...") || word.ends_with('…') || is_ellipsis(word) || comment::is_et_cetera(word) {
                 return FaultKind::Elided.stop(self.at);
             }
-            // These are code, or two members with the comma lost.
-            if word.ends_with(':') || [": ", "：", " + ", " | ", " || ", ";"].iter().any(|mark| word.contains(mark)) {
+            if is_code_or_two_members(word) {
                 return FaultKind::Unexpected.stop(self.at);
             }
         }
@@ -59,19 +58,33 @@ impl Reader {
             let mut is_whole_scalar =
                 || std::mem::take(&mut is_first_token) && classify(&source.text[self.at..at]).0 != Kind::Word;
             match c {
+                ',' if self.splits_amount(source, at)? => return FaultKind::Unexpected.stop(at),
                 ',' | '}' | ']' | '\n' | '\r' | '，' | '、' | '｝' | '］' => return Ok(at),
                 ')' if self.in_tuple() => return Ok(at),
                 '"' | '“' | '”' | '{' | '[' | '(' | ')' | '\\' | '`' => return FaultKind::Unexpected.stop(at),
-                // `Apt # 5` may be a value, and `http://` is one.
+                // `Apt # 5` may be a value.
                 '#' if source.before(at).is_some_and(|c| is_blank(c) || offset == 0) => {
                     return FaultKind::Unexpected.stop(at);
                 }
-                '/' if comment::starts_at(source, at)? && source.before(at) != Some(':') => return Ok(at),
+                '/' if self.starts_comment_after_word(source, at)? => return Ok(at),
                 _ if is_blank(c) && is_whole_scalar() && self.ends_scalar(source, at)? => return Ok(at),
                 _ => {}
             }
         }
         Err(source.ran_out())
+    }
+
+    /// With no space on either side, `//` is a part of the word, as in a URL.
+    fn starts_comment_after_word(&self, source: Source<'_>, at: usize) -> Result<bool, Stop> {
+        let is_spaced = || Ok(source.before(at).is_some_and(is_blank) || source.peek(at + 2)?.is_some_and(is_blank));
+        Ok(comment::starts_at(source, at)? && is_spaced()?)
+    }
+
+    /// Whether the comma at `at` may be the grouping of an amount such as `$1,299`.
+    fn splits_amount(&self, source: Source<'_>, at: usize) -> Result<bool, Stop> {
+        let word = &source.text[self.at..at];
+        let is_amount = word.ends_with(|c: char| c.is_ascii_digit()) && !number::is_json(word);
+        Ok(is_amount && source.peek(at + 1)?.is_some_and(|c| c.is_ascii_digit()))
     }
 
     /// Whether what follows the blank at `at` cannot be more of the same value.
@@ -80,6 +93,20 @@ impl Reader {
         Ok(comment::starts_at(source, next_at)?
             || if self.in_object { quote::starts_key(source, next_at)? } else { matches!(next, '"' | '{' | '[') })
     }
+}
+
+fn is_code_or_two_members(word: &str) -> bool {
+    let has_key = word
+        .split(' ')
+        .skip(1)
+        .any(|later| later.split_once(':').is_some_and(|(key, _)| key.ends_with(char::is_alphabetic)));
+    // Python's `u'text'`.
+    let is_prefixed_string =
+        word.ends_with('\'') && word.find('\'').is_some_and(|quote| quote <= 2 && quote + 1 < word.len());
+    has_key
+        || is_prefixed_string
+        || word.ends_with(':')
+        || [": ", "：", " + ", "|", ";"].iter().any(|mark| word.contains(mark))
 }
 
 fn classify(word: &str) -> (Kind, Option<RepairKind>) {

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use entity::entity_at;
 use tag::Tag;
-pub(super) use tag::{Form, tag_at};
+pub(super) use tag::{Form, is_mention, tag_at};
 
 use super::source::{FaultKind, Source, Stop};
 use super::{Kind, MAX_DEPTH, Tape, is_elision};

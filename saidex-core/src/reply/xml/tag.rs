@@ -58,3 +58,18 @@ fn name_at(source: Source<'_>, at: usize) -> Result<Option<Range<usize>>, Stop> 
     let end = source.find(at, |c| !c.is_alphanumeric() && !matches!(c, '_' | '-' | '.' | ':'))?;
     Ok(Some(at..end.map_or(source.text.len(), |(end, _)| end)))
 }
+
+/// Whether the tag at `at` is only named in a sentence, as in "I left out <email> there".
+pub(in crate::reply) fn is_mention(source: Source<'_>, at: usize, tag: &Tag) -> Result<bool, Stop> {
+    if ["br", "hr"].contains(&&source.text[tag.name.clone()]) {
+        return Ok(true);
+    }
+    let in_sentence = source.text[..at]
+        .strip_suffix([' ', '`'])
+        .is_some_and(|text| text.ends_with(|c: char| c.is_alphabetic() || c == ' '));
+    if !in_sentence || tag.form != Form::Opening || !tag.attributes.is_empty() {
+        return Ok(false);
+    }
+    let goes_on = source.peek(tag.end)?.is_some_and(|c| matches!(c, ' ' | '`' | ',' | '.'));
+    Ok(goes_on && source.next_visible(tag.end)?.is_some_and(|(_, c)| c != '<'))
+}

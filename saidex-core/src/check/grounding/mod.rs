@@ -1,0 +1,112 @@
+//! Whether a value occurs in its source.
+//!
+//! The decoder only notes claims. They are then looked for together, in one pass of each kind over
+//! each source.
+
+mod dates;
+mod fuzzy;
+mod number_words;
+mod numbers;
+mod numerals;
+mod texts;
+mod words;
+
+use std::ops::Range;
+
+use jiff::civil::{Date, Time};
+use serde::{Deserialize, Serialize};
+pub(super) use words::Words;
+
+use super::{Context, Source};
+use crate::issue::{Issue, IssueKind, Path};
+use crate::shape::{Grounding, Matching};
+use crate::spelling::Locale;
+
+/// Where a value stands in a source.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Span {
+    /// The value.
+    pub path: Path,
+    /// The passage or tool. None for a plain text.
+    pub source: Option<String>,
+    /// The value's first occurrence, in bytes of the text as it was supplied.
+    pub range: Range<usize>,
+}
+
+/// That a value occurs in a source, in any one of the forms given.
+#[derive(Debug)]
+pub(crate) struct Claim {
+    pub path: Path,
+    pub grounding: Grounding,
+    /// The value as the model wrote it.
+    pub written: String,
+    pub texts: Vec<String>,
+    /// In its plain spelling.
+    pub number: Option<String>,
+    pub date: Option<Date>,
+    pub time: Option<Time>,
+    /// The passage that a citation names. With no quote, the name alone is the claim.
+    pub passage: Option<String>,
+}
+
+/// Where each claim was found in one source.
+type Found = Vec<Option<Range<usize>>>;
+
+impl Claim {
+    pub fn new(written: &str, grounding: Grounding) -> Self {
+        let (path, written) = (Path::default(), written.to_owned());
+        Self { path, grounding, written, texts: Vec::new(), number: None, date: None, time: None, passage: None }
+    }
+
+    pub fn citation(passage: &str, quote: Option<&str>, grounding: Grounding) -> Self {
+        let texts = quote.map(str::to_owned).into_iter().collect();
+        Self { texts, passage: Some(passage.into()), ..Self::new(quote.unwrap_or(passage), grounding) }
+    }
+
+    fn miss(self, context: &Context) -> Issue {
+        let is_supplied = |name: &str| context.sources.iter().any(|source| source.name() == Some(name));
+        let (message, received) = match &self.passage {
+            _ if !context.has_text() => ("cannot be checked: the input has no text to ground it in", &self.written),
+            Some(name) if !is_supplied(name) => ("cites a passage that was not supplied", name),
+            Some(_) => ("the quote is not in the passage cited: copy it word for word", &self.written),
+            None => ("is not in the document: give what the document says", &self.written),
+        };
+        let mut issue = Issue::of(IssueKind::Ungrounded, message).receiving(received);
+        *issue.path_mut() = self.path;
+        if self.grounding.only_flags { issue.flag() } else { issue }
+    }
+}
+
+/// Each claim's place, or its issue.
+pub(crate) fn verify(claims: Vec<Claim>, context: &Context) -> Vec<Result<Span, Issue>> {
+    let mut places = vec![None; claims.len()];
+    for source in &context.sources {
+        let may_be_here = |claim: &Claim| claim.passage.is_none() || claim.passage.as_deref() == source.name();
+        let open: Vec<_> = (0..claims.len()).filter(|&at| places[at].is_none() && may_be_here(&claims[at])).collect();
+        let found = find(&open.iter().map(|&at| &claims[at]).collect::<Vec<_>>(), source, context.locale);
+        for (at, range) in open.into_iter().zip(found) {
+            places[at] = range.map(|range| (source, range));
+        }
+    }
+    let verdict = |(claim, place): (Claim, Option<(&Source, _)>)| match place {
+        Some((source, range)) => Ok(Span { path: claim.path, source: source.name().map(str::to_owned), range }),
+        None => Err(claim.miss(context)),
+    };
+    claims.into_iter().zip(places).map(verdict).collect()
+}
+
+fn find(claims: &[&Claim], source: &Source, locale: Locale) -> Found {
+    let names_only =
+        |claim: &&Claim| (claim.passage.is_some() && claim.texts.is_empty()).then(|| 0..source.text().len());
+    let mut found: Found = claims.iter().map(names_only).collect();
+    texts::find(claims, source, &mut found);
+    numbers::find(claims, source, locale, &mut found);
+    dates::find(claims, source.text(), locale, &mut found);
+    for (claim, place) in claims.iter().zip(&mut found).filter(|(_, place)| place.is_none()) {
+        if let Matching::Fuzzy(percent) = claim.grounding.matching {
+            *place = claim.texts.iter().find_map(|text| fuzzy::find(text, source.words(), percent));
+        }
+    }
+    found
+}

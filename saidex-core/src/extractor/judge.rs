@@ -1,0 +1,77 @@
+//! From a reply to a value or its issues.
+
+use futures_util::future::try_join_all;
+
+use super::hooks::Hooks;
+use crate::check::{Context, Findings, Record};
+use crate::decode::{Answer, Decode, RawEntries, Reading, read_answer, same_json};
+use crate::issue::{Issue, IssueKind, Rejection, Repair};
+use crate::outcome::{Error, ErrorKind};
+use crate::prompt::Patch;
+use crate::provider::Message;
+use crate::reply::Syntax;
+
+/// An answer, and all that was found in it.
+pub(super) struct Judged<T> {
+    /// It may be there although it was rejected.
+    pub value: Option<T>,
+    pub json: Option<String>,
+    pub record: Record,
+}
+
+impl<T: Decode> Judged<T> {
+    fn new((value, Answer { mut record, json }): (Option<T>, Answer)) -> Self {
+        if value.is_none() {
+            record.rejection.get_or_insert_with(|| Issue::of(IssueKind::NoAnswer, "the reply holds no answer").into());
+        }
+        Self { value, json, record }
+    }
+
+    /// Reads JSON that we put together. `repairs` are those made before it.
+    pub fn of_json(json: &str, mut repairs: Vec<Repair>, reading: &Reading<'_>) -> Self {
+        let mut judged = Self::new(read_answer(json, &Reading { syntax: Syntax::Json, wrapper: None, ..*reading }));
+        repairs.append(&mut judged.record.repairs);
+        judged.record.repairs = repairs;
+        judged
+    }
+
+    /// `patch` is what was asked for, if not the whole answer, with the repairs of the answer that it mends.
+    pub fn of_reply(reply: &Message, patch: Option<(&Patch, &[Repair])>, reading: &Reading<'_>) -> Self {
+        let text = reply.answer();
+        if reply.calls.iter().skip(1).any(|call| !same_json(Some(text), Some(&call.arguments))) {
+            return Self::new((
+                None,
+                Issue::of(IssueKind::Ambiguous, "the calls give different answers: make exactly one").into(),
+            ));
+        }
+        let entries = || read_answer::<RawEntries>(text, &Reading::default()).0;
+        match patch.and_then(|(patch, repairs)| {
+            Some((patch, repairs, entries().filter(|entries| patch.is_answered_by(entries))?))
+        }) {
+            Some((patch, repairs, entries)) => match patch.merge(&entries) {
+                Ok(json) => Self::of_json(&json, patch.repairs(repairs.to_vec()), reading),
+                Err(issue) => Self::new((None, issue.into())),
+            },
+            None => Self::new(read_answer(text, reading)),
+        }
+    }
+
+    pub fn rejection(&self) -> Option<&Rejection> {
+        self.record.rejection.as_ref()
+    }
+
+    /// Runs the async validators, if all else has passed.
+    pub async fn validate(&mut self, hooks: &Hooks<T>, context: &Context) -> Result<(), Error> {
+        let (Some(value), None, false) = (&self.value, self.rejection(), hooks.validators.is_empty()) else {
+            return Ok(());
+        };
+        let verdicts = try_join_all(hooks.validators.iter().map(|validate| validate(value, context))).await;
+        let mut findings = Findings::new(None);
+        let issues = verdicts.map_err(|error| Error::new(ErrorKind::Hook, format!("a validator failed: {error}")))?;
+        issues.into_iter().flatten().for_each(|issue| findings.note(issue));
+        let mut found = findings.into_record();
+        self.record.rejection = found.rejection;
+        self.record.flags.append(&mut found.flags);
+        Ok(())
+    }
+}

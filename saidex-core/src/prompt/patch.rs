@@ -1,0 +1,79 @@
+//! A re-ask for some places only.
+
+use std::sync::Arc;
+
+use super::Target;
+use crate::decode::{Places, RawEntries};
+use crate::issue::{Issue, IssueKind, Path, Rejection, Repair, RepairKind};
+use crate::provider::Schema;
+
+const MAX_PLACES: usize = 12;
+
+#[derive(Debug)]
+pub(crate) struct Patch {
+    paths: Vec<Path>,
+    places: Places,
+    pub schema: Arc<Schema>,
+    pub compact: String,
+}
+
+impl Patch {
+    /// None if the issues do not sit on a few places of the answer.
+    pub fn plan(target: &Target, answer: &str, rejection: &Rejection) -> Option<Self> {
+        let (paths, schema) = target.bare.patch(rejection.issues().iter().map(Issue::path))?;
+        let places = Places::find(answer, &paths).filter(|_| paths.len() <= MAX_PLACES && rejection.omitted() == 0)?;
+        Some(Self {
+            paths,
+            places,
+            compact: schema.to_compact(),
+            schema: Arc::new(super::target::for_provider(&schema, &target.title, "")),
+        })
+    }
+
+    /// About how long the reply will be.
+    pub fn reply_bytes(&self) -> usize {
+        self.paths
+            .iter()
+            .zip(self.places.old_values())
+            .map(|(path, old)| path.to_string().len() + old.len().max(8) + 4)
+            .sum()
+    }
+
+    /// Whether a reply answers the patch. Any other key shows that the model gave the whole value.
+    pub fn is_answered_by(&self, reply: &RawEntries) -> bool {
+        reply.0.iter().all(|(key, _)| self.paths.iter().any(|path| path.to_string() == *key))
+    }
+
+    /// The earlier answer with the reply's values in it.
+    pub fn merge(&self, reply: &RawEntries) -> Result<String, Issue> {
+        let value = |path: &Path| {
+            let key = path.to_string();
+            let mut given = reply.0.iter().filter(|(name, _)| *name == key).map(|(_, value)| value.as_str());
+            let (kind, message) = match given.next() {
+                Some(first) if given.all(|other| other == first) => return Ok(first),
+                Some(_) => (IssueKind::Ambiguous, "given more than once, with different values"),
+                None => (IssueKind::Missing, "missing from the corrections"),
+            };
+            let mut issue = Issue::of(kind, message);
+            *issue.path_mut() = path.clone();
+            Err(issue)
+        };
+        Ok(self.places.fill(&self.paths.iter().map(value).collect::<Result<Vec<_>, _>>()?))
+    }
+
+    /// The earlier answer's repairs that still hold, and one for each place.
+    pub fn repairs(&self, mut earlier: Vec<Repair>) -> Vec<Repair> {
+        // Reading the merged answer sanitizes it again.
+        earlier.retain(|repair| {
+            repair.kind != RepairKind::Sanitized && !self.paths.iter().any(|path| repair.path.starts_with(path))
+        });
+        let patched = |(path, old): (&Path, &str)| Repair {
+            kind: RepairKind::Patched,
+            path: path.clone(),
+            offset: 0,
+            original: old.to_owned().into(),
+        };
+        earlier.extend(self.paths.iter().zip(self.places.old_values()).map(patched));
+        earlier
+    }
+}

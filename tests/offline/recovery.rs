@@ -1,0 +1,179 @@
+//! Patches, validators, fallbacks, budgets and salvage.
+
+#[path = "../../benches/contract.rs"]
+mod contract;
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use contract::Contract;
+use saidex::provider::{Output, Response};
+use saidex::testing::Scripted;
+use saidex::{Error, ErrorKind, Extract, Issue, Outcome, Reask, RepairKind, Strategy, Usage};
+use serde_json::{Value, json};
+
+use crate::extractor::ANN;
+use crate::types::Person;
+
+const RIGHT: &str = include_str!("../../benches/data/contract-20.json");
+const ONE_FAULT: &str = include_str!("../../benches/data/contract-20-one-fault.json");
+const THREE_FAULTS: &str = include_str!("../../benches/data/contract-20-three-faults.json");
+
+fn asked_keys(output: &Output) -> Vec<String> {
+    let (Output::Native(schema) | Output::Tool(schema)) = output else { panic!("no schema") };
+    schema.json.get().parse::<Value>().unwrap()["properties"].as_object().unwrap().keys().cloned().collect()
+}
+
+/// What a model that knows the right answer says to the patch that `faulty` leads to.
+async fn right_patch(faulty: &str) -> String {
+    let model = Scripted::new([faulty]);
+    assert!(Contract::extract(&model, "DOC").await.is_err());
+    let right: Value = RIGHT.parse().unwrap();
+    let at =
+        |path: &str| right.pointer(&format!("/{}", path.replace(['[', '.'], "/").replace(']', ""))).unwrap().clone();
+    asked_keys(&model.requests()[1].output).iter().map(|path| (path.clone(), at(path))).collect::<Value>().to_string()
+}
+
+#[tokio::test]
+async fn a_few_faults_are_mended_by_one_short_patch() {
+    for (faulty, places) in [(ONE_FAULT, 1), (THREE_FAULTS, 3)] {
+        let patch = right_patch(faulty).await;
+        let model = Scripted::new([faulty, &patch]);
+        let run = Contract::extractor(&model).run("DOC").await;
+        assert_eq!(run.result.unwrap(), serde_json::from_str(RIGHT).unwrap());
+        assert_eq!(run.stats.repairs.iter().filter(|repair| repair.kind == RepairKind::Patched).count(), places);
+        assert!(patch.len() <= 45 * places, "{patch}");
+        let [first, second] = &model.requests()[..] else { panic!("two calls") };
+        assert_eq!((&first.system, second.turns[1].text()), (&second.system, faulty));
+    }
+}
+
+#[tokio::test]
+async fn a_patch_may_be_answered_whole_and_a_failed_one_is_followed_by_a_whole_reask() {
+    assert!(Contract::extract(&Scripted::new([ONE_FAULT, RIGHT]), "DOC").await.is_ok());
+    let model = Scripted::new([THREE_FAULTS, r#"{"currency": "EUR"}"#, RIGHT]);
+    assert_eq!(Contract::extractor(&model).run("DOC").await.stats.attempts, 3);
+    assert_eq!(asked_keys(&model.requests()[2].output).len(), 8);
+}
+
+#[tokio::test]
+async fn a_patch_that_changes_the_tools_opens_a_new_conversation() {
+    let model = Scripted::new([ONE_FAULT, &right_patch(ONE_FAULT).await]);
+    Contract::extractor(&model).strategy(Strategy::Tool).extract("DOC").await.unwrap();
+    assert!(!format!("{:?}", model.requests()[1].turns).contains("call_1"));
+}
+
+#[tokio::test]
+async fn the_merged_value_is_checked_whole_and_keeps_its_earlier_repairs() {
+    let early = RIGHT.replace("\"2028-01-14\"", "5").replace("\"EUR\"", "\"eur\"");
+    let model = Scripted::new([
+        &early.replace(":5,", ":true,"),
+        r#"{"expiration_date": "2020-01-01"}"#,
+        r#"{"expiration_date": null}"#,
+    ]);
+    let run = Contract::extractor(&model).run("DOC").await;
+    assert_eq!((run.result.unwrap().expiration_date, run.stats.issues[1].kind()), (None, saidex::IssueKind::Invariant));
+    assert_eq!(run.stats.repairs[0].original, "eur");
+}
+
+#[tokio::test]
+async fn a_short_answer_or_an_unknown_key_is_asked_for_whole() {
+    for (reask, reply, keys) in
+        [(Reask::Auto, "{\"name\": \"A\"}", 4), (Reask::Patch, "{\"name\": \"A\"}", 1), (Reask::Patch, "{\"x\": 1}", 4)]
+    {
+        let model = Scripted::new([reply, ANN]);
+        Person::extractor(&model).reask(reask).extract("text").await.unwrap();
+        assert_eq!(asked_keys(&model.requests()[1].output).len(), keys);
+    }
+}
+
+#[tokio::test]
+async fn async_validators_reject_flag_or_fail() {
+    let extractor = |replies: &[&str]| {
+        Person::extractor(&Scripted::new(replies.iter().copied())).context(vec!["Ann"]).validator(|person, context| {
+            let (is_known, age) = (context.get::<Vec<&str>>().unwrap().contains(&&*person.name), person.age);
+            async move {
+                tokio::task::yield_now().await;
+                match (is_known, age) {
+                    (_, 0) => Err("the database is down".into()),
+                    (true, _) => Ok(vec![Issue::new("unusual").at("age").flag()]),
+                    (false, _) => Ok(vec![Issue::new("not a customer").at("name")]),
+                }
+            }
+        })
+    };
+    let run = extractor(&[r#"{"name": "Bo", "age": 1}"#, ANN]).run("text").await;
+    let issues: Vec<_> = run.stats.issues.iter().map(|issue| (issue.to_string(), issue.is_flag())).collect();
+    assert_eq!(issues, [("name: not a customer".into(), false), ("age: unusual".into(), true)]);
+    assert_eq!(
+        extractor(&[r#"{"name": "Bo", "age": 0}"#, ANN]).extract("text").await.unwrap_err().kind(),
+        ErrorKind::Hook
+    );
+}
+
+#[tokio::test]
+async fn each_fallback_has_its_own_attempts_and_effort_rises() {
+    let down = Scripted::default().then_fail(Error::new(ErrorKind::Server, "down"));
+    let (weak, strong) = (Scripted::new(["a", "b", "c"]), Scripted::new([ANN]));
+    let completed = Arc::new(AtomicU32::new(0));
+    let counter = completed.clone();
+    let extractor = Person::extractor(&down).fallback(&weak, 3).fallback(&strong, 1).efforts(["low", "high"]);
+    let run =
+        extractor.on_complete(move |stats| _ = counter.fetch_add(stats.attempts, Ordering::Relaxed)).run("text").await;
+    assert_eq!(
+        run.stats.fallbacks.iter().map(|fallback| fallback.kind).collect::<Vec<_>>(),
+        [ErrorKind::Server, ErrorKind::Rejected]
+    );
+    let efforts = |model: &Scripted| {
+        model.requests().into_iter().map(|request| request.sampling.effort.unwrap()).collect::<Vec<_>>()
+    };
+    assert_eq!([efforts(&weak), efforts(&strong)].concat(), ["low", "high", "high", "low"]);
+    assert_eq!((run.result.is_ok(), completed.load(Ordering::Relaxed)), (true, 4));
+}
+
+#[tokio::test]
+async fn a_call_that_would_pass_the_budget_is_not_made() {
+    let mut costly = Response::text(r#"{"name": "A"}"#);
+    costly.usage = Usage::new(50, 10);
+    let model = Scripted::default().then(costly).then(Response::text(ANN));
+    let error = Person::extractor(&model).token_budget(100).fallback(&model, 1).extract("text").await.unwrap_err();
+    assert_eq!(
+        (error.kind(), error.candidate(), model.requests().len()),
+        (ErrorKind::Budget, Some(r#"{"name": "A"}"#), 1)
+    );
+}
+
+#[tokio::test]
+async fn a_list_s_good_items_can_be_kept() {
+    let reply = format!(r#"[{{"name": 1}}, {ANN}, {{"name": "B", "age": 2, "tags": ["x", false]}}, {{}}, {{}}]"#);
+    let run = Vec::<Person>::extractor(&Scripted::new([reply])).attempts(1).keep_good_items().run("text").await;
+    assert_eq!(run.result.unwrap(), [Person::new("Ann", 30), Person { tags: vec!["x".into()], ..Person::new("B", 2) }]);
+    let dropped = run.stats.repairs.iter().filter(|repair| repair.kind == RepairKind::DroppedItem);
+    assert_eq!(dropped.map(|repair| repair.path.to_string()).collect::<Vec<_>>(), ["[0]", "[2].tags[1]", "[3]", "[4]"]);
+    assert_eq!(run.stats.outcome, Outcome::Salvaged);
+    assert!(Person::extractor(&Scripted::new(["{}"])).attempts(1).keep_good_items().extract("text").await.is_err());
+}
+
+#[tokio::test]
+async fn a_salvaged_or_reviewed_value_must_pass_the_checks() {
+    #[derive(Debug, Extract, serde::Serialize)]
+    struct Score {
+        #[extract(range = ..=10)]
+        points: u8,
+    }
+    let salvage = |points| {
+        let extractor = Score::extractor(&Scripted::new([r#"{"points": 11}"#])).attempts(1);
+        extractor
+            .on_exhausted(move |candidate| {
+                candidate.value.filter(|_| candidate.issues.len() == 1).map(|_| Score { points })
+            })
+            .run("text")
+    };
+    let run = salvage(10).await;
+    assert_eq!((run.stats.outcome, run.stats.answer.unwrap()), (Outcome::Salvaged, r#"{"points":10}"#.into()));
+    assert_eq!((&run.stats.amendments[0].before, &run.stats.amendments[0].after), (&json!(11), &json!(10)));
+    assert_eq!(salvage(12).await.result.unwrap_err().kind(), ErrorKind::Hook);
+    let spoilt =
+        Score::extractor(&Scripted::new([r#"{"points": 1}"#])).review(|score, _| score.points = 99).extract("text");
+    assert!(spoilt.await.unwrap_err().to_string().contains("points: expected a number <= 10"));
+}
