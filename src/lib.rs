@@ -11,10 +11,34 @@ pub use saidex_derive::tool;
 #[cfg(feature = "checked")]
 pub mod checked;
 
+/// Whole corpora and long documents.
+#[cfg(feature = "batch")]
+pub mod batch {
+    pub use saidex_batch::*;
+}
+
 /// Scoring against labels, and comparing strategies, models and prompts.
 #[cfg(feature = "eval")]
 pub mod eval {
     pub use saidex_eval::*;
+}
+
+/// Anthropic's Messages API.
+#[cfg(feature = "anthropic")]
+pub mod anthropic {
+    pub use saidex_anthropic::*;
+}
+
+/// Google's Gemini API.
+#[cfg(feature = "gemini")]
+pub mod gemini {
+    pub use saidex_gemini::*;
+}
+
+/// A model that runs in this process.
+#[cfg(feature = "local")]
+pub mod local {
+    pub use saidex_local::*;
 }
 
 /// OpenAI, and the servers that speak its API.

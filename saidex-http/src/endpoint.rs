@@ -1,7 +1,6 @@
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-use bytes::Bytes;
 use futures_util::{StreamExt, stream};
 use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
 use reqwest::{Client, redirect};
@@ -11,7 +10,7 @@ use serde_json::{Map, Value};
 use url::Url;
 
 use crate::events::Events;
-use crate::retry::{Clock, retry_after};
+use crate::retry::{Clock, Pause, retry_after};
 use crate::secrets::Secrets;
 use crate::{Call, Failure, Policy, Wire};
 
@@ -25,6 +24,7 @@ pub struct Endpoint {
     headers: HeaderMap,
     secrets: Secrets,
     policy: Policy,
+    pause: Arc<Pause>,
     extra_body: Map<String, Value>,
     own_client: Option<Client>,
     /// Built on first use, since loading the system's certificates is slow. Clones share its pool.
@@ -36,6 +36,17 @@ pub struct Endpoint {
 /// An environment variable that is set and not blank.
 pub fn env_var(name: &str) -> Option<String> {
     std::env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
+}
+
+/// A model's name, which must not be blank.
+///
+/// # Errors
+///
+/// If it is.
+pub fn model_name(model: impl Into<String>) -> Result<String, Error> {
+    Some(model.into())
+        .filter(|model| !model.trim().is_empty())
+        .ok_or_else(|| Error::new(ErrorKind::Config, "the model's name is empty"))
 }
 
 impl Endpoint {
@@ -56,12 +67,27 @@ impl Endpoint {
         secrets.add_from_url(&base);
         let headers = HeaderMap::from_iter([(CONTENT_TYPE, HeaderValue::from_static("application/json"))]);
         let (policy, extra_body) = (Policy::default(), Map::new());
-        Ok(Self { base, headers, secrets, policy, extra_body, own_client: None, client: Arc::default(), mistake: None })
+        Ok(Self {
+            base,
+            headers,
+            secrets,
+            policy,
+            extra_body,
+            pause: Arc::default(),
+            own_client: None,
+            client: Arc::default(),
+            mistake: None,
+        })
     }
 
     /// The server's host name.
     pub fn host(&self) -> &str {
         self.base.host_str().unwrap_or_default()
+    }
+
+    /// The server's port.
+    pub fn port(&self) -> Option<u16> {
+        self.base.port()
     }
 
     /// Sets a header whose value is no secret.
@@ -118,15 +144,21 @@ impl Endpoint {
         if !query.is_empty() {
             url.query_pairs_mut().extend_pairs(url::form_urlencoded::parse(query.as_bytes()));
         }
-        let request = self.client()?.post(url).headers(self.headers.clone()).body(self.with_extra_fields(call.body));
+        let request = self
+            .client()?
+            .request(call.method.clone(), url)
+            .headers(self.headers.clone())
+            .headers(call.headers.clone())
+            .body(self.body_of(call));
         request.build().map_err(|error| self.error(error.into()))
     }
 
-    fn with_extra_fields(&self, body: Vec<u8>) -> Bytes {
-        if self.extra_body.is_empty() {
-            return body.into();
+    /// The call's body, with the user's extra fields.
+    pub fn body_of(&self, call: Call) -> Vec<u8> {
+        if self.extra_body.is_empty() || !call.is_inference {
+            return call.body;
         }
-        let mut body = serde_json::from_slice(&body).unwrap_or_default();
+        let mut body = serde_json::from_slice(&call.body).unwrap_or_default();
         merge(&mut body, &self.extra_body);
         Value::Object(body).to_string().into()
     }
@@ -156,7 +188,7 @@ impl Endpoint {
             (self.prepare(wire.call(request, false)?)?, self.client()?, self.policy.start());
         let send = || async { read_whole(send(client, &prepared, clock).await?, clock, wire, request).await };
         self.policy
-            .retry(clock, send)
+            .retry(clock, &self.pause, send)
             .await
             .map(|response| self.redacted(response))
             .map_err(|failure| self.error(failure))
@@ -179,7 +211,8 @@ impl Endpoint {
             let mut events = Events::new(response, clock, wire.assembler(request));
             Ok((events.next().await?, Some(events)))
         };
-        let (first, events) = self.policy.retry(clock, open).await.map_err(|failure| self.error(failure))?;
+        let (first, events) =
+            self.policy.retry(clock, &self.pause, open).await.map_err(|failure| self.error(failure))?;
         let events = events.filter(|_| matches!(first, Chunk::Delta(_))).map(Box::new);
         let rest = stream::unfold(events, |events| async {
             let mut events = events?;
@@ -194,6 +227,51 @@ impl Endpoint {
         Ok(chunks.boxed())
     }
 
+    /// Makes a call that is not to a model, and gives the body. `wire` reads any failure.
+    ///
+    /// A POST is repeated only after a rate limit, since any other failure may have come after it took effect.
+    ///
+    /// # Errors
+    ///
+    /// As for [`complete`](Self::complete).
+    pub async fn fetch(&self, wire: &dyn Wire, call: Call) -> Result<Vec<u8>, Error> {
+        let is_post = call.method == reqwest::Method::POST;
+        let (prepared, client, clock) = (self.prepare(call)?, self.client()?, self.policy.start());
+        let send = || async {
+            let read = |status, body: Vec<u8>| {
+                if status < 300 { Ok(body) } else { wire.failure(&Request::default(), status, &body).map(|_| body) }
+            };
+            let outcome =
+                async { read_body(send(client, &prepared, clock).await?, clock, usize::MAX, read).await }.await;
+            outcome.map_err(|failure| Failure {
+                should_retry: (is_post && failure.kind != ErrorKind::RateLimit).then_some(false),
+                ..failure
+            })
+        };
+        self.policy.retry(clock, &self.pause, send).await.map_err(|failure| self.error(failure))
+    }
+
+    /// The same, for a body of JSON.
+    ///
+    /// # Errors
+    ///
+    /// Also if it is not JSON.
+    pub async fn fetch_json(&self, wire: &dyn Wire, call: Call) -> Result<Value, Error> {
+        crate::from_json(&self.fetch(wire, call).await?).map_err(|failure| self.error(failure))
+    }
+
+    /// Deletes something. It is no error if it is gone already.
+    ///
+    /// # Errors
+    ///
+    /// As for [`complete`](Self::complete).
+    pub async fn delete(&self, wire: &dyn Wire, path: String) -> Result<(), Error> {
+        match self.fetch(wire, Call::plain(reqwest::Method::DELETE, path, Vec::new())).await {
+            Err(error) if error.status() != Some(404) => Err(error),
+            _ => Ok(()),
+        }
+    }
+
     /// The words in a finish reason end up in an error.
     fn redacted(&self, mut response: Response) -> Response {
         if let Finish::Truncated(words) | Finish::Refused(words) | Finish::Filtered(words) = &mut response.finish {
@@ -202,7 +280,8 @@ impl Endpoint {
         response
     }
 
-    fn error(&self, failure: Failure) -> Error {
+    /// The failure as an error, with no secret in it.
+    pub fn error(&self, failure: Failure) -> Error {
         let (server, cause) = (self.base.origin().ascii_serialization(), self.secrets.redact(&failure.message));
         let cause = cause.replace(char::is_control, " ");
         let error = match failure.status {
@@ -222,30 +301,38 @@ async fn send(client: &Client, request: &reqwest::Request, clock: Clock) -> Resu
 }
 
 async fn read_whole(
-    mut response: reqwest::Response,
+    response: reqwest::Response,
     clock: Clock,
     wire: &dyn Wire,
     request: &Request,
 ) -> Result<Response, Failure> {
-    let status = response.status();
-    let length = response.content_length().unwrap_or_default();
-    if length > MAX_BODY_BYTES as u64 {
+    let read = |status, body: Vec<u8>| {
+        if status < 300 { wire.response(request, &body) } else { wire.failure(request, status, &body) }
+    };
+    read_body(response, clock, MAX_BODY_BYTES, read).await
+}
+
+async fn read_body<T>(
+    mut response: reqwest::Response,
+    clock: Clock,
+    limit: usize,
+    read: impl FnOnce(u16, Vec<u8>) -> Result<T, Failure>,
+) -> Result<T, Failure> {
+    let (status, length) = (response.status(), response.content_length().unwrap_or_default());
+    if length > limit as u64 {
         return Err(too_large());
     }
-    let mut body = Vec::with_capacity(length as usize);
+    let mut body = Vec::with_capacity(MAX_BODY_BYTES.min(length as usize));
     while let Some(bytes) = clock.wait(response.chunk()).await? {
-        if body.len() + bytes.len() > MAX_BODY_BYTES {
+        if body.len() + bytes.len() > limit {
             return Err(too_large());
         }
         body.extend_from_slice(&bytes);
     }
-    let read = match status.as_u16() {
-        200..300 => wire.response(request, &body),
-        300..400 => Err(Failure::new(
-            ErrorKind::Request,
-            "a redirect, which is not followed: set the base URL to where it leads",
-        )),
-        status => wire.failure(request, status, &body),
+    let read = if status.is_redirection() {
+        Err(Failure::new(ErrorKind::Request, "a redirect, which is not followed: set the base URL to where it leads"))
+    } else {
+        read(status.as_u16(), body)
     };
     let headers = response.headers();
     read.map_err(|failure| Failure {

@@ -2,18 +2,23 @@
 //!
 //! A provider implements [`Wire`] for its format, and hands it to an [`Endpoint`].
 
+pub mod control_tokens;
+mod dialect;
 mod endpoint;
 mod envelope;
 mod events;
 mod failure;
+mod media;
 mod options;
 mod retry;
 mod secrets;
 mod wire;
 
-pub use endpoint::{Endpoint, env_var};
+pub use dialect::{each_schema, is_recursive, move_to_description};
+pub use endpoint::{Endpoint, env_var, model_name};
 pub use envelope::Envelope;
 pub use failure::Failure;
+pub use media::{base64, data_url};
 pub use reqwest;
 pub use retry::Policy;
-pub use wire::{Assembler, Call, Wire, from_json};
+pub use wire::{Assembler, Call, Wire, from_json, text_at};

@@ -64,3 +64,40 @@ macro_rules! transport_options {
         }
     };
 }
+
+/// Implements `Provider` for a client whose calls are just those of its wire.
+///
+/// The client is a tuple struct around an `Arc` of fields `endpoint`, `profile` and `wire`.
+#[macro_export]
+macro_rules! plain_provider {
+    ($client:ty) => {
+        impl $client {
+            fn endpoint_mut(&mut self) -> &mut $crate::Endpoint {
+                &mut std::sync::Arc::make_mut(&mut self.0).endpoint
+            }
+        }
+
+        $crate::transport_options!($client);
+
+        #[saidex_core::provider::async_trait]
+        impl saidex_core::Provider for $client {
+            fn profile(&self) -> &saidex_core::provider::Profile {
+                &self.0.profile
+            }
+
+            async fn complete(
+                &self,
+                request: &saidex_core::provider::Request,
+            ) -> Result<saidex_core::provider::Response, saidex_core::Error> {
+                self.0.endpoint.complete(&self.0.wire, request).await
+            }
+
+            async fn stream<'a>(
+                &'a self,
+                request: &'a saidex_core::provider::Request,
+            ) -> Result<saidex_core::provider::ChunkStream<'a>, saidex_core::Error> {
+                self.0.endpoint.stream(&self.0.wire, request).await
+            }
+        }
+    };
+}

@@ -1,3 +1,4 @@
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use backon::{ExponentialBuilder, Retryable};
@@ -42,6 +43,24 @@ impl Default for Policy {
     }
 }
 
+/// Until when a rate limit holds back every call of a client and its clones.
+#[derive(Debug, Default)]
+pub(crate) struct Pause(Mutex<Option<Instant>>);
+
+impl Pause {
+    fn extend(&self, delay: Duration) {
+        let mut until = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        *until = Some(Instant::now() + delay).max(*until);
+    }
+
+    async fn wait(&self) {
+        let until = || self.0.lock().unwrap_or_else(PoisonError::into_inner).filter(|&until| until > Instant::now());
+        while let Some(until) = until() {
+            tokio::time::sleep_until(until).await;
+        }
+    }
+}
+
 /// The timeouts of one call that has begun.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Clock {
@@ -71,7 +90,7 @@ impl Policy {
         }
     }
 
-    pub(crate) async fn retry<T, F>(&self, clock: Clock, send: impl FnMut() -> F) -> Result<T, Failure>
+    pub(crate) async fn retry<T, F>(&self, clock: Clock, pause: &Pause, send: impl Fn() -> F) -> Result<T, Failure>
     where
         F: Future<Output = Result<T, Failure>>,
     {
@@ -80,16 +99,27 @@ impl Policy {
             .with_max_delay(MAX_BACKOFF.max(self.backoff))
             .with_max_times(self.retries as usize)
             .with_jitter();
-        send.retry(backoff)
+        let send_in_turn = || async {
+            pause.wait().await;
+            send().await
+        };
+        send_in_turn
+            .retry(backoff)
             .when(|failure| match failure.kind {
                 ErrorKind::Auth | ErrorKind::Quota => false,
                 kind => failure.should_retry.unwrap_or(kind.is_transient()),
             })
             .adjust(|failure, backoff| {
                 let delay = failure.retry_after.unwrap_or(backoff?);
-                (backoff.is_some() && delay <= MAX_RETRY_AFTER && Instant::now() + delay < clock.deadline).then_some(delay)
+                (backoff.is_some() && delay <= MAX_RETRY_AFTER && Instant::now() + delay < clock.deadline)
+                    .then_some(delay)
             })
-            .notify(|failure, delay| tracing::warn!(target: "saidex", kind = ?failure.kind, ?delay, "retrying a failed call"))
+            .notify(|failure, delay| {
+                tracing::warn!(target: "saidex", kind = ?failure.kind, ?delay, "retrying a failed call");
+                if failure.kind == ErrorKind::RateLimit {
+                    pause.extend(delay);
+                }
+            })
             .await
     }
 }

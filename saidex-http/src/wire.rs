@@ -1,3 +1,5 @@
+use reqwest::Method;
+use reqwest::header::{HeaderMap, HeaderValue};
 use saidex_core::provider::{Chunk, Request, Response};
 use saidex_core::{Error, ErrorKind};
 use serde::{Deserialize, Serialize};
@@ -46,15 +48,19 @@ pub trait Assembler: Send {
     }
 }
 
-/// A POST of JSON.
+/// An HTTP request, without what the endpoint adds to all.
 #[derive(Debug)]
 pub struct Call {
     pub(crate) path: String,
+    pub(crate) method: Method,
+    pub(crate) headers: HeaderMap,
     pub(crate) body: Vec<u8>,
+    /// Whether the body is a model's request, which takes the user's extra fields.
+    pub(crate) is_inference: bool,
 }
 
 impl Call {
-    /// A call to `path`, which is relative to the base URL and may have a query.
+    /// A request to a model: a POST of JSON to `path`, which is relative to the base URL and may have a query.
     ///
     /// # Errors
     ///
@@ -62,7 +68,19 @@ impl Call {
     pub fn new(path: impl Into<String>, body: &impl Serialize) -> Result<Self, Error> {
         let mut bytes = Vec::with_capacity(4096);
         serde_json::to_writer(&mut bytes, body).map_err(|error| Error::new(ErrorKind::Config, error.to_string()))?;
-        Ok(Self { path: path.into(), body: bytes })
+        Ok(Self { is_inference: true, ..Self::plain(Method::POST, path, bytes) })
+    }
+
+    /// Any other request.
+    pub fn plain(method: Method, path: impl Into<String>, body: Vec<u8>) -> Self {
+        Self { path: path.into(), method, headers: HeaderMap::new(), body, is_inference: false }
+    }
+
+    /// Sets a header for this call alone.
+    #[must_use]
+    pub fn header(mut self, name: &'static str, value: &'static str) -> Self {
+        self.headers.insert(name, HeaderValue::from_static(value));
+        self
     }
 }
 
@@ -78,4 +96,9 @@ pub fn from_json<'a, T: Deserialize<'a>>(body: &'a [u8]) -> Result<T, Failure> {
         let place = format!("line {}, column {}", error.line(), error.column());
         Failure::new(ErrorKind::Protocol, format!("the response is {what} ({place}): check the base URL"))
     })
+}
+
+/// The string under `key`, or an empty one.
+pub fn text_at<'a>(object: &'a serde_json::Value, key: &str) -> &'a str {
+    object[key].as_str().unwrap_or_default()
 }

@@ -1,37 +1,60 @@
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
-use saidex_core::provider::{ChunkStream, Profile, Provider, Request, Response, async_trait};
+use futures_util::{StreamExt, TryStreamExt, stream};
+use saidex_core::provider::{Chunk, ChunkStream, Output, Profile, Provider, Request, Response, async_trait};
 use saidex_core::{Error, ErrorKind};
-use saidex_http::{Endpoint, env_var};
+use saidex_http::{Endpoint, Wire, env_var, model_name};
 
 use crate::chat::Chat;
-use crate::server::Server;
+use crate::responses::Responses;
+use crate::{Server, ollama};
 
 const DEFAULT_BASE_URL: &str = "https://api.openai.com/v1";
 
 /// A client for OpenAI or a compatible server. It is cheap to clone, and needs a Tokio runtime.
 #[derive(Clone, Debug)]
-pub struct OpenAi(Arc<Inner>);
+pub struct OpenAi(pub(crate) Arc<Inner>);
 
 #[derive(Clone, Debug)]
-struct Inner {
-    endpoint: Endpoint,
+pub(crate) struct Inner {
+    pub endpoint: Endpoint,
+    pub api: Api,
     profile: Profile,
     chat: Chat,
+    responses: Responses,
+}
+
+/// Which of OpenAI's formats to speak.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Api {
+    /// Chat Completions, which nearly every server has.
+    Chat,
+    /// Responses, with `store: false`. The newest models call tools only here.
+    Responses,
 }
 
 impl OpenAi {
     /// A client set up by the variables that OpenAI's SDK reads: `OPENAI_API_KEY`,
     /// `OPENAI_BASE_URL`, `OPENAI_ORG_ID`, `OPENAI_PROJECT_ID` and `OPENAI_CUSTOM_HEADERS`.
     ///
+    /// It speaks Responses to OpenAI's own host, and Chat Completions to any other.
+    ///
     /// # Errors
     ///
     /// If the model is blank, the base URL is not one, or OpenAI's own host is to be called with no key.
     pub fn from_env(model: impl Into<String>) -> Result<Self, Error> {
-        let mut client = Self::compatible(env_var("OPENAI_BASE_URL").as_deref().unwrap_or(DEFAULT_BASE_URL), model)?;
-        match env_var("OPENAI_API_KEY") {
+        let mut client = Self::from_variables(model.into(), env_var)?;
+        client.endpoint_mut().set_headers_from_env("OPENAI_CUSTOM_HEADERS");
+        Ok(client)
+    }
+
+    fn from_variables(model: String, variable: fn(&str) -> Option<String>) -> Result<Self, Error> {
+        let mut client = Self::compatible(variable("OPENAI_BASE_URL").as_deref().unwrap_or(DEFAULT_BASE_URL), model)?;
+        let is_openai = Server::at(client.0.endpoint.host(), None) == Server::OpenAi;
+        match variable("OPENAI_API_KEY") {
             Some(key) => client = client.api_key(key),
-            None if client.0.chat.server == Server::OPENAI => {
+            None if is_openai => {
                 return Err(Error::new(
                     ErrorKind::Config,
                     "set OPENAI_API_KEY, or OPENAI_BASE_URL for a server that needs no key",
@@ -39,11 +62,33 @@ impl OpenAi {
             }
             None => {}
         }
-        for (variable, header) in [("OPENAI_ORG_ID", "openai-organization"), ("OPENAI_PROJECT_ID", "openai-project")] {
-            client = env_var(variable).into_iter().fold(client, |client, value| client.header(header, value));
+        for (name, header) in [("OPENAI_ORG_ID", "openai-organization"), ("OPENAI_PROJECT_ID", "openai-project")] {
+            client = variable(name).into_iter().fold(client, |client, value| client.header(header, value));
         }
-        client.endpoint_mut().set_headers_from_env("OPENAI_CUSTOM_HEADERS");
-        Ok(client)
+        Ok(if is_openai { client.api(Api::Responses) } else { client })
+    }
+
+    /// A client for a deployment on Azure's v1 API, set up by `AZURE_OPENAI_ENDPOINT`, and by
+    /// `AZURE_OPENAI_API_KEY` or `AZURE_OPENAI_AD_TOKEN`.
+    ///
+    /// # Errors
+    ///
+    /// If the endpoint or the key is not set.
+    pub fn azure_from_env(deployment: impl Into<String>) -> Result<Self, Error> {
+        Self::azure_from_variables(deployment.into(), env_var)
+    }
+
+    fn azure_from_variables(deployment: String, variable: fn(&str) -> Option<String>) -> Result<Self, Error> {
+        let key = variable("AZURE_OPENAI_AD_TOKEN").or_else(|| variable("AZURE_OPENAI_API_KEY"));
+        let unset = || {
+            Error::new(
+                ErrorKind::Config,
+                "set AZURE_OPENAI_ENDPOINT, and AZURE_OPENAI_API_KEY or AZURE_OPENAI_AD_TOKEN",
+            )
+        };
+        let (endpoint, key) = variable("AZURE_OPENAI_ENDPOINT").zip(key).ok_or_else(unset)?;
+        let client = Self::compatible(format!("{}/openai/v1", endpoint.trim_end_matches('/')), deployment)?;
+        Ok(client.server(Server::Azure).api(Api::Responses).api_key(key))
     }
 
     /// A client for any server that speaks Chat Completions. `base_url` usually ends in `/v1`.
@@ -54,14 +99,12 @@ impl OpenAi {
     ///
     /// If the model is blank, or the base URL is not an HTTP or HTTPS URL.
     pub fn compatible(base_url: impl AsRef<str>, model: impl Into<String>) -> Result<Self, Error> {
-        let (endpoint, model) = (Endpoint::new(base_url.as_ref())?, model.into());
-        if model.trim().is_empty() {
-            return Err(Error::new(ErrorKind::Config, "the model's name is empty"));
-        }
-        let server = Server::at(endpoint.host());
-        let mut profile = Profile::new(server.name, &model);
-        (profile.native_output, profile.tool_output, profile.shows_schema) = (true, true, server.shows_schema);
-        Ok(Self(Arc::new(Inner { endpoint, profile, chat: Chat { model, server } })))
+        let (endpoint, model) = (Endpoint::new(base_url.as_ref())?, model_name(model)?);
+        let server = Server::at(endpoint.host(), endpoint.port());
+        let (profile, habits) = (Profile::new("", &model), server.habits());
+        let (chat, responses) =
+            (Chat { model: model.clone(), habits, is_ollama: Arc::default() }, Responses { model, habits });
+        Ok(Self(Arc::new(Inner { endpoint, api: Api::Chat, profile, chat, responses })).server(server))
     }
 
     /// Sends this key as a bearer token.
@@ -70,16 +113,38 @@ impl OpenAi {
         self.header("authorization", format!("Bearer {}", key.as_ref().trim()))
     }
 
-    /// Says whether the server shows the model the schema that it enforces, as OpenAI does.
-    /// If so, the prompt does not repeat it.
+    /// Speaks this format.
     #[must_use]
-    pub fn shows_schema(mut self, shows_schema: bool) -> Self {
-        Arc::make_mut(&mut self.0).profile.shows_schema = shows_schema;
+    pub fn api(mut self, api: Api) -> Self {
+        Arc::make_mut(&mut self.0).api = api;
+        self
+    }
+
+    /// Says what kind of server this is, where its address does not.
+    #[must_use]
+    pub fn server(mut self, server: Server) -> Self {
+        let (Inner { profile, chat, responses, .. }, habits) = (Arc::make_mut(&mut self.0), server.habits());
+        (chat.habits, responses.habits, chat.is_ollama) = (habits, habits, Arc::new((server == Server::Ollama).into()));
+        *profile = Profile::new(habits.name, &chat.model);
+        (profile.native_output, profile.tool_output, profile.shows_schema) =
+            (habits.native_output, habits.forces_tools, habits.shows_schema);
+        (profile.tools_with_native, profile.media) = (habits.tools_with_native, habits.images);
         self
     }
 
     fn endpoint_mut(&mut self) -> &mut Endpoint {
         &mut Arc::make_mut(&mut self.0).endpoint
+    }
+
+    pub(crate) fn wire(&self) -> &dyn Wire {
+        if self.0.api == Api::Chat { &self.0.chat } else { &self.0.responses }
+    }
+
+    async fn check_fit(&self, request: &Request, response: &Response) -> Result<(), Error> {
+        if self.0.chat.is_ollama.load(Ordering::Relaxed) {
+            Box::pin(ollama::check_fit(&self.0.endpoint, &self.0.chat, request, response)).await?;
+        }
+        Ok(())
     }
 }
 
@@ -92,32 +157,59 @@ impl Provider for OpenAi {
     }
 
     async fn complete(&self, request: &Request) -> Result<Response, Error> {
-        self.0.endpoint.complete(&self.0.chat, request).await
+        let response = self.0.endpoint.complete(self.wire(), request).await?;
+        self.check_fit(request, &response).await?;
+        Ok(response)
     }
 
     async fn stream<'a>(&'a self, request: &'a Request) -> Result<ChunkStream<'a>, Error> {
-        self.0.endpoint.stream(&self.0.chat, request).await
+        if matches!(request.output, Output::Native(_)) && !self.0.chat.habits.streams_native {
+            return Ok(stream::iter([Ok(Chunk::End(Box::new(self.complete(request).await?)))]).boxed());
+        }
+        let chunks = self.0.endpoint.stream(self.wire(), request).await?;
+        if !self.0.chat.is_ollama.load(Ordering::Relaxed) {
+            return Ok(chunks);
+        }
+        let checked = move |chunk| async move {
+            if let Chunk::End(response) = &chunk {
+                self.check_fit(request, response).await?;
+            }
+            Ok(chunk)
+        };
+        Ok(chunks.and_then(checked).boxed())
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use saidex_http::Wire;
-
     use super::*;
 
-    #[test]
-    fn the_default_request_goes_to_openai_with_the_key() {
-        let client = OpenAi::compatible(DEFAULT_BASE_URL, "m").unwrap().api_key("sk-test\n");
-        let request = client.0.endpoint.prepare(client.0.chat.call(&Request::default(), false).unwrap()).unwrap();
-        assert_eq!(request.url().as_str(), "https://api.openai.com/v1/chat/completions");
-        assert_eq!(request.headers()["authorization"], "Bearer sk-test");
-        assert!(client.profile().shows_schema);
+    /// The URL and the key of a call, which is never sent.
+    fn addressed(client: &OpenAi) -> (String, String) {
+        let request = client.0.endpoint.prepare(client.wire().call(&Request::default(), false).unwrap()).unwrap();
+        (request.url().to_string(), request.headers()["authorization"].to_str().unwrap().into())
     }
 
     #[test]
-    fn only_openai_s_own_hosts_are_taken_for_it() {
-        assert_eq!(Server::at("eu.api.openai.com"), Server::OPENAI);
-        assert_eq!(Server::at("api.openai.com.example.org"), Server::UNKNOWN);
+    fn the_defaults() {
+        let openai =
+            OpenAi::from_variables("m".into(), |name| (name == "OPENAI_API_KEY").then(|| "sk-test\n".into())).unwrap();
+        assert_eq!(addressed(&openai), ("https://api.openai.com/v1/responses".into(), "Bearer sk-test".into()));
+        assert!(openai.profile().shows_schema);
+        assert!(OpenAi::from_variables("m".into(), |_| None).unwrap_err().to_string().contains("OPENAI_API_KEY"));
+
+        let azure = OpenAi::azure_from_variables("m".into(), |name| {
+            Some(if name.ends_with("ENDPOINT") { "https://r.openai.azure.com/" } else { "k" }.into())
+        });
+        assert_eq!(addressed(&azure.unwrap()).0, "https://r.openai.azure.com/openai/v1/responses");
+    }
+
+    #[test]
+    fn a_server_is_told_by_its_whole_domain() {
+        assert_eq!(Server::at("eu.api.openai.com", None), Server::OpenAi);
+        assert_eq!(
+            [Server::at("api.openai.com.example.org", None), Server::at("myopenrouter.ai", None)],
+            [Server::Unknown; 2]
+        );
     }
 }

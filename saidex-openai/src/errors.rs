@@ -7,8 +7,14 @@ use serde_json::Value;
 
 const QUOTA: &[&str] =
     &["insufficient_quota", "credit_balance_exhausted", "spend_limit_exceeded", "usage_limit_exceeded", "billing_"];
-const OVERFLOW: &[&str] =
-    &["context_length_exceeded", "exceed_context_size", "maximum context length", "context window"];
+const OVERFLOW: &[&str] = &[
+    "context_length_exceeded",
+    "exceed_context_size",
+    "maximum context length",
+    "context window",
+    "exceeds the context length",
+    "exceeds the available context",
+];
 const FILTER: &[&str] = &["content_filter", "content_policy", "invalid_prompt"];
 const SCHEMA: &[&str] =
     &["response_format", "text.format", "schema", "grammar", "structured output", "structured_output", "json mode"];

@@ -1,24 +1,127 @@
-/// How one kind of server differs from the others.
+//! How the servers that speak OpenAI's API differ.
+
+/// A kind of server. The hosted ones are told by their host names, and Ollama by its port or its first response.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Server {
+#[non_exhaustive]
+pub enum Server {
+    /// OpenAI itself.
+    OpenAi,
+    /// Azure OpenAI.
+    Azure,
+    /// llama.cpp's `llama-server`.
+    LlamaCpp,
+    /// Ollama.
+    Ollama,
+    /// vLLM.
+    Vllm,
+    /// The LiteLLM proxy.
+    LiteLlm,
+    /// OpenRouter.
+    OpenRouter,
+    /// Groq.
+    Groq,
+    /// DeepSeek.
+    DeepSeek,
+    /// Any other, of which the least is assumed.
+    Unknown,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Habits {
     /// Its name in traces.
     pub name: &'static str,
+    pub native_output: bool,
+    /// Whether it heeds `tool_choice`.
+    pub forces_tools: bool,
+    pub tools_with_native: bool,
+    pub streams_native: bool,
     pub shows_schema: bool,
     /// The field that caps a reply's tokens.
     pub token_cap: &'static str,
     /// Whether it may turn `<|im_end|>` in a message into the control token.
     pub parses_control_tokens: bool,
+    /// Whether a tool's parameters may use `$ref`.
+    pub follows_tool_refs: bool,
+    pub images: bool,
+    pub image_urls: bool,
+    pub pdfs: bool,
+    /// Whether it wants the model's reasoning back in later turns.
+    pub needs_reasoning: bool,
 }
 
+const UNKNOWN: Habits = Habits {
+    name: "openai_compatible",
+    native_output: true,
+    forces_tools: true,
+    tools_with_native: false,
+    streams_native: true,
+    shows_schema: false,
+    token_cap: "max_tokens",
+    parses_control_tokens: true,
+    follows_tool_refs: true,
+    images: true,
+    image_urls: true,
+    pdfs: true,
+    needs_reasoning: false,
+};
+
+const OPENAI: Habits = Habits {
+    name: "openai",
+    tools_with_native: true,
+    shows_schema: true,
+    token_cap: "max_completion_tokens",
+    parses_control_tokens: false,
+    ..UNKNOWN
+};
+
+const HOSTS: [(&str, Server); 6] = [
+    ("api.openai.com", Server::OpenAi),
+    ("openai.azure.com", Server::Azure),
+    ("cognitiveservices.azure.com", Server::Azure),
+    ("openrouter.ai", Server::OpenRouter),
+    ("api.groq.com", Server::Groq),
+    ("api.deepseek.com", Server::DeepSeek),
+];
+
+const OLLAMA_PORT: u16 = 11434;
+
 impl Server {
-    pub const OPENAI: Self =
-        Self { name: "openai", shows_schema: true, token_cap: "max_completion_tokens", parses_control_tokens: false };
+    pub(crate) fn at(host: &str, port: Option<u16>) -> Self {
+        let is_under = |domain| host.strip_suffix(domain).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'));
+        let by_port = if port == Some(OLLAMA_PORT) { Self::Ollama } else { Self::Unknown };
+        HOSTS.iter().find(|(domain, _)| is_under(domain)).map_or(by_port, |(_, server)| *server)
+    }
 
-    /// Assumes the least.
-    pub const UNKNOWN: Self =
-        Self { name: "openai_compatible", shows_schema: false, token_cap: "max_tokens", parses_control_tokens: true };
-
-    pub fn at(host: &str) -> Self {
-        if host == "api.openai.com" || host.ends_with(".api.openai.com") { Self::OPENAI } else { Self::UNKNOWN }
+    pub(crate) fn habits(self) -> Habits {
+        match self {
+            Self::OpenAi => OPENAI,
+            Self::Azure => Habits { name: "azure.ai.openai", ..OPENAI },
+            Self::LlamaCpp => Habits { name: "llama.cpp", pdfs: false, ..UNKNOWN },
+            Self::Ollama => Habits {
+                name: "ollama",
+                forces_tools: false,
+                follows_tool_refs: false,
+                image_urls: false,
+                pdfs: false,
+                ..UNKNOWN
+            },
+            Self::Vllm => Habits { name: "vllm", pdfs: false, ..UNKNOWN },
+            // With `drop_params` it drops a schema silently, so the prompt must show it.
+            Self::LiteLlm => Habits { name: "litellm", ..UNKNOWN },
+            Self::OpenRouter => Habits { name: "openrouter", needs_reasoning: true, ..UNKNOWN },
+            Self::Groq => {
+                Habits { name: "groq", streams_native: false, token_cap: OPENAI.token_cap, pdfs: false, ..UNKNOWN }
+            }
+            Self::DeepSeek => Habits {
+                name: "deepseek",
+                native_output: false,
+                forces_tools: false,
+                images: false,
+                pdfs: false,
+                needs_reasoning: true,
+                ..UNKNOWN
+            },
+            Self::Unknown => UNKNOWN,
+        }
     }
 }

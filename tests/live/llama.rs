@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use saidex::openai::OpenAi;
+use saidex::openai::{Api, OpenAi};
 use saidex::{Date, ErrorKind, Event, Extract, Extractor, Provider, Strategy};
 
 const TEXT: &str = "Ann is 30 years old.";
@@ -22,7 +22,7 @@ pub struct Person {
     age: u8,
 }
 
-fn greedy<T: Extract>(client: &(impl Provider + Clone)) -> Extractor<T> {
+pub fn greedy<T: Extract>(client: &(impl Provider + Clone)) -> Extractor<T> {
     T::extractor(client).temperature(0.0).max_tokens(300)
 }
 
@@ -51,6 +51,16 @@ pub async fn round_trips(client: impl Provider + Clone) {
 #[tokio::test]
 async fn chat_completions() {
     round_trips(chat()).await;
+}
+
+#[tokio::test]
+async fn responses() {
+    round_trips(chat().api(Api::Responses)).await;
+}
+
+#[tokio::test]
+async fn messages() {
+    round_trips(saidex_anthropic::Anthropic::compatible(url(), "default").unwrap()).await;
 }
 
 #[derive(Debug, Extract)]

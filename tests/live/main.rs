@@ -1,11 +1,17 @@
 //! The tests that need a model server or the shared data. `.ci/run` sets both up, and runs them.
 
+#[path = "../common/formats.rs"]
+#[expect(dead_code, reason = "the offline tests use the rest")]
+mod formats;
 mod grounding;
 mod json_suite;
 mod llama;
+#[cfg(feature = "local")]
+mod local;
 #[path = "../common/mock.rs"]
 #[expect(dead_code, reason = "the offline tests use the rest")]
 mod mock;
+mod ollama;
 mod specs;
 
 /// A file of the data that is kept beside the repository.

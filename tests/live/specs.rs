@@ -1,10 +1,16 @@
 //! Request bodies against the providers' own specifications.
 
-use saidex::openai::OpenAi;
-use saidex::{Extract, Provider, Strategy};
-use serde_json::{Value, json};
+use saidex::{Extract, Input, Media, Provider, Strategy};
+use serde_json::Value;
 
-use crate::mock::{Mock, Reply};
+use crate::formats::{Format, Said};
+use crate::mock::Mock;
+
+/// Counts words.
+#[saidex::tool]
+fn count(words: Vec<String>) -> usize {
+    words.len()
+}
 
 #[derive(Debug, Extract)]
 struct Note {
@@ -23,6 +29,10 @@ async fn exercise(client: impl Provider + Clone) {
         let mut stream = extractor.stream("text");
         while stream.next().await.is_some() {}
     }
+    let media = [&b"\x89PNG\r\n\x1a\n"[..], b"%PDF-1.7\n"].map(|bytes| Media::from_bytes(bytes).unwrap());
+    let run =
+        Note::extractor(&client).tool(count_tool()).run(media.into_iter().fold(Input::from("text"), Input::with)).await;
+    assert!(!run.stats.tool_calls.is_empty());
 }
 
 fn assert_valid(mock: &Mock, spec: &str) {
@@ -38,15 +48,37 @@ fn assert_valid(mock: &Mock, spec: &str) {
     }
 }
 
-#[tokio::test]
-async fn chat_completions() {
-    let call = json!({"id": "c", "type": "function", "function": {"name": "Note", "arguments": "{}"}});
-    let mock = Mock::answering(move |_, request| {
-        let message =
-            if request.body.get("tools").is_some() { json!({"tool_calls": [call]}) } else { json!({"content": "{}"}) };
-        Reply::status(200, json!({"choices": [{"message": message, "finish_reason": "stop"}]}))
+async fn check(format: Format, spec: &str) {
+    let mock = Mock::answering(move |number, request| {
+        let said = match request.body.get("tools") {
+            Some(tools) if tools.to_string().contains("count") && number % 2 == 0 => {
+                Said::Call("count", r#"{"words": ["a"]}"#)
+            }
+            Some(tools) if tools.to_string().contains("Note") => Said::Call("Note", "{}"),
+            _ => Said::Text("{}"),
+        };
+        if request.body["stream"] == true || request.head.contains("stream") {
+            format.streamed(said)
+        } else {
+            format.whole(said)
+        }
     })
     .await;
-    exercise(OpenAi::compatible(mock.url(), "m").unwrap()).await;
-    assert_valid(&mock, "openai/chat-completion-request");
+    exercise(format.client(&mock)).await;
+    assert_valid(&mock, spec);
+}
+
+#[tokio::test]
+async fn chat_completions() {
+    check(Format::Chat, "openai/chat-completion-request").await;
+}
+
+#[tokio::test]
+async fn responses() {
+    check(Format::Responses, "openai/responses-request").await;
+}
+
+#[tokio::test]
+async fn gemini() {
+    check(Format::Gemini, "gemini/generate-content-request").await;
 }

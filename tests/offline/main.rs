@@ -1,16 +1,22 @@
 //! The tests that need no model, no key and no data from outside the repository.
 
 mod agreement;
+mod batches;
 #[cfg(feature = "checked")]
 mod checked;
 mod checks;
+mod conformance;
 mod corpus;
+mod crash;
 mod derive;
 mod eval;
 mod extractor;
 mod foreign;
+#[path = "../common/formats.rs"]
+mod formats;
 mod grounding;
 mod hygiene;
+mod jobs;
 mod limits;
 mod mess;
 #[path = "../common/mock.rs"]
@@ -21,6 +27,7 @@ mod reading;
 mod recovery;
 mod research;
 mod schemas;
+mod splitting;
 mod streaming;
 mod tools;
 mod tracing;

@@ -8,15 +8,12 @@ use saidex::{ErrorKind, Event, Extract, Strategy};
 use serde_json::{Value, json};
 
 use crate::extractor::ANN;
+use crate::formats::{Format, Said};
 use crate::mock::{Ending, Mock, Reply};
 use crate::types::{Person, Tree};
 
 pub fn completion(text: &str) -> Reply {
-    let choice = json!({"index": 0, "message": {"role": "assistant", "content": text}, "finish_reason": "stop"});
-    Reply::status(
-        200,
-        json!({"id": "c1", "model": "m1", "choices": [choice], "usage": {"prompt_tokens": 20, "completion_tokens": 5}}),
-    )
+    Format::Chat.whole(Said::Text(text))
 }
 
 fn error(status: u16, code: &str, message: &str) -> Reply {

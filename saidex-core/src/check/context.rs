@@ -1,8 +1,11 @@
 use std::any::Any;
+use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-use super::grounding::Words;
+use jiff::civil::Date;
+
+use super::grounding::{Words, dates};
 use crate::spelling::{Locale, is_blank};
 
 /// What a hook can ask of the run that calls it: the sources, and the caller's own values.
@@ -24,6 +27,11 @@ impl Context {
     /// The value of type `V` that was last given to the extractor's `context`.
     pub fn get<V: Any>(&self) -> Option<&V> {
         self.values.iter().rev().find_map(|value| value.downcast_ref())
+    }
+
+    /// The dates from 1900 to 2099 that the sources hold, in any spelling.
+    pub fn dates(&self) -> BTreeSet<Date> {
+        self.sources.iter().flat_map(|source| dates::all(source.text(), self.locale)).collect()
     }
 
     pub(crate) fn has_text(&self) -> bool {

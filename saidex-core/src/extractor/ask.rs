@@ -78,6 +78,7 @@ impl<'a> Conversation<'a> {
     fn begin(&mut self) {
         self.request.system = self.prompt.system().into();
         self.request.turns = self.prompt.opening(self.input, &self.tool_results);
+        self.request.example_turns = self.request.turns.len() - 1;
         self.request.output = self.prompt.output(None);
     }
 

@@ -1,6 +1,7 @@
 //! The one loop: ask, read, check, and ask again.
 
 mod ask;
+mod embed;
 mod hooks;
 mod items;
 mod judge;

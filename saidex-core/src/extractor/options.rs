@@ -4,7 +4,7 @@ use std::any::Any;
 use std::sync::Arc;
 
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::tools::Toolbox;
 use super::{Extract, Extractor};
@@ -12,7 +12,7 @@ use crate::check::Context;
 use crate::decode::{Reading, read_answer};
 use crate::outcome::{Error, ErrorKind, Stats, Strategy};
 use crate::prompt::{Input, Prompt, Target};
-use crate::provider::{Profile, Provider, Sampling};
+use crate::provider::{Fingerprint, Profile, Provider, Sampling};
 use crate::spelling::Locale;
 
 const DEFAULT_ATTEMPTS: u32 = 3;
@@ -101,6 +101,31 @@ impl Options {
         let prompt = self.prompt(strategy, self.models[0].provider.profile());
         let (syntax, wrapper) = (prompt.syntax(), prompt.wrapper());
         Reading { syntax, wrapper, strict: self.strict, locale: self.locale, context, keeps_json: true }
+    }
+
+    /// Our own wording is left out, so that a new release does not make old results stale.
+    pub fn fingerprint(&self) -> u64 {
+        let mut hash = Fingerprint::default();
+        let models: Vec<_> = self.models.iter().map(|model| &model.provider.profile().model).collect();
+        let examples: Vec<_> = self.examples.iter().map(|(input, answer)| (input.fingerprint(), answer)).collect();
+        let tools: Vec<_> =
+            self.toolbox.schemas().iter().map(|tool| json!([tool.name, tool.description, tool.marked])).collect();
+        let (Sampling { temperature, top_p, seed, .. }, Locale { day_first, decimal_mark }) =
+            (&self.sampling, self.locale);
+        let reading = json!([self.strict, day_first, decimal_mark]);
+        hash.add(
+            json!([
+                self.target.title,
+                self.target.schema.marked,
+                self.target.bare.to_json(""),
+                self.instructions,
+                examples,
+                tools
+            ])
+            .to_string(),
+        );
+        hash.add(json!([models, self.strategy, temperature, top_p, seed, self.efforts, reading]).to_string());
+        hash.finish()
     }
 
     pub fn require(&mut self, holds: bool, message: &str) {

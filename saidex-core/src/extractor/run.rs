@@ -106,6 +106,7 @@ impl<T: Decode> Runner<'_, T> {
         let mut attempt = 0;
         loop {
             conversation.request.sampling.effort = options.efforts.get(attempt).or(options.efforts.last()).cloned();
+            conversation.request.context.clone_from(&self.context);
             let reply = self.call(&mut conversation).await?;
             if options.toolbox.is_called_in(&reply, &conversation.request) {
                 tool_turns += 1;

@@ -9,7 +9,7 @@ use crate::provider::Turn;
 const TAG: &str = "document";
 
 /// `earlier` are the results of tools that another model called.
-pub(super) fn turn(input: &Input, earlier: &[Source]) -> Turn {
+pub(crate) fn turn(input: &Input, earlier: &[Source]) -> Turn {
     let sources = || input.sources.iter().chain(earlier).filter(|source| !source.is_blank());
     let tag = unused_tag(sources().flat_map(|source| [source.text(), source.name().unwrap_or_default()]));
     let mut text = String::with_capacity(sources().map(|source| source.text().len() + 64).sum());

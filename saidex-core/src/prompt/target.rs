@@ -90,6 +90,7 @@ pub(crate) fn for_provider(schema: &Schema, name: &str, description: &str) -> pr
             .collect(),
         description: description.into(),
         json: to_raw_value(&schema.to_provider_json()).unwrap_or_else(|_| RawValue::NULL.to_owned()),
+        marked: schema.to_marked_json(),
         strict: schema.strict_obstacle().is_none(),
     }
 }

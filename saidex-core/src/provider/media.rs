@@ -82,6 +82,13 @@ impl Media {
         self.mime_type == PDF
     }
 
+    pub(crate) fn identity(&self) -> &[u8] {
+        match &self.data {
+            MediaData::Bytes(bytes) => bytes,
+            MediaData::Url(url) => url.as_bytes(),
+        }
+    }
+
     /// The content, or its address.
     pub fn data(&self) -> &MediaData {
         &self.data

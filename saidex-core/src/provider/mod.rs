@@ -3,6 +3,8 @@
 //! A [`Provider`] says what it can do and translates one request. Attempts, reading and checks
 //! are the extractor's.
 
+mod batch;
+mod fingerprint;
 mod media;
 mod profile;
 mod request;
@@ -11,6 +13,8 @@ mod response;
 use std::sync::Arc;
 
 pub use async_trait::async_trait;
+pub use batch::{BatchApi, BatchLimits, BatchStatus, SubmittedBatch};
+pub(crate) use fingerprint::Fingerprint;
 use futures_util::StreamExt;
 pub use media::{Media, MediaData};
 pub use profile::Profile;

@@ -2,12 +2,14 @@ use std::any::TypeId;
 use std::collections::HashSet;
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
+use serde::{Deserialize, Serialize};
+
 use crate::outcome::Strategy;
 
 /// What a provider is and what it can do.
 ///
 /// It also remembers which strategies the server has refused. Clones share that memory.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Profile {
     /// The provider's name in traces, such as `openai`.
@@ -24,6 +26,7 @@ pub struct Profile {
     pub media: bool,
     /// Whether the model is known to see the schema of those two. If not, the prompt shows it too.
     pub shows_schema: bool,
+    #[serde(skip)]
     refused: Arc<Mutex<HashSet<Refusal>>>,
 }
 

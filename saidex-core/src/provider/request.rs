@@ -1,8 +1,10 @@
 use std::sync::Arc;
 
+use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::{Media, Message};
+use super::{Fingerprint, Media, Message};
+use crate::check::Context;
 
 /// One call to a model. A later call of the same run only adds turns.
 #[derive(Clone, Debug, Default)]
@@ -12,6 +14,10 @@ pub struct Request {
     pub system: Arc<str>,
     /// The conversation, which starts and ends with a turn that is not the assistant's.
     pub turns: Vec<Turn>,
+    /// How many of the first turns are examples, and so the same for every document.
+    pub example_turns: usize,
+    /// The sources that the answer will be checked against.
+    pub context: Context,
     /// How the answer is to be given.
     pub output: Output,
     /// The tools that the model may call before it answers.
@@ -67,6 +73,9 @@ pub struct Schema {
     pub description: String,
     /// Every property is required, and the optional ones are nullable.
     pub json: Box<RawValue>,
+    /// The same, with `"x-grounded": true` on each string that must occur in the request's sources.
+    /// It is for providers that do their own constrained decoding.
+    pub marked: Value,
     /// Whether it is within OpenAI's strict subset.
     pub strict: bool,
 }
@@ -103,6 +112,29 @@ impl Turn {
 }
 
 impl Request {
+    /// A hash of all that a model would see, which is the same in every process.
+    pub fn fingerprint(&self) -> u64 {
+        let mut hash = Fingerprint::default();
+        hash.add(&*self.system);
+        for turn in &self.turns {
+            hash.add(turn.text());
+            match turn {
+                Turn::User { media, .. } => media.iter().for_each(|media| hash.add(media.identity())),
+                Turn::Assistant(message) => {
+                    message.calls.iter().for_each(|call| hash.add([&*call.name, &call.arguments].concat()))
+                }
+                Turn::ToolResult { is_error, .. } => hash.add([u8::from(*is_error)]),
+            }
+        }
+        if let Output::Native(schema) = &self.output {
+            hash.add(schema.json.get());
+        }
+        self.all_tools().for_each(|tool| hash.add([&*tool.name, &tool.description, tool.json.get()].concat()));
+        let Sampling { temperature, top_p, max_tokens, seed, effort } = &self.sampling;
+        hash.add(serde_json::json!([temperature, top_p, max_tokens, seed, effort]).to_string());
+        hash.finish()
+    }
+
     /// Every tool to declare: the user's, and then the answer's if it is one.
     pub fn all_tools(&self) -> impl Iterator<Item = &Schema> {
         let answer = if let Output::Tool(schema) = &self.output { Some(schema) } else { None };

@@ -15,6 +15,8 @@ pub(super) enum Reader {
     /// Gets only widely supported keywords, with every property required and the optional ones
     /// nullable. What is left out is said in the description.
     Provider,
+    /// Gets the same, and `"x-grounded": true` on each text that must be in the source.
+    Decoder,
 }
 
 type Keywords = Map<String, Value>;
@@ -52,7 +54,7 @@ impl Writer<'_> {
             let described = literals.iter().filter(|literal| !literal.description.is_empty());
             lines.extend(described.map(|Literal { name, description }| format!("{name}: {description}")));
         }
-        if self.reader == Reader::Provider {
+        if self.reader != Reader::Validator {
             lines.extend(unenforced_notes(part));
         } else if !part.examples.is_empty() {
             let examples = part.examples.iter().filter_map(|example| serde_json::from_str::<Value>(example).ok());
@@ -60,7 +62,7 @@ impl Writer<'_> {
         }
         lines.retain(|line| !line.is_empty());
         if !lines.is_empty() {
-            if self.reader == Reader::Provider && out.contains_key("$ref") {
+            if self.reader != Reader::Validator && out.contains_key("$ref") {
                 // OpenAI allows no keyword beside a reference.
                 out = keywords(json!({"anyOf": [out]}));
             }
@@ -116,6 +118,7 @@ impl Writer<'_> {
     fn text(&self, format: &Format, part: &Part) -> Keywords {
         let exact = self.reader == Reader::Validator;
         let mut out = typed("string");
+        put(&mut out, "x-grounded", (self.reader == Reader::Decoder && part.is_grounded).then_some(true));
         put(&mut out, "format", format.keyword.filter(|&keyword| exact || is_portable_format(keyword)));
         put(&mut out, "minLength", part.limits.min_len.or(format.chars));
         put(&mut out, "maxLength", part.limits.max_len.or(format.chars));

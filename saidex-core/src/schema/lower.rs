@@ -4,7 +4,7 @@ use std::any::TypeId;
 use std::collections::HashMap;
 
 use super::{Form, Literal, Object, Part, Property, Schema};
-use crate::shape::{Field, Limits, Named, Shape, Style, Tagging, Variant};
+use crate::shape::{Field, Limits, Matching, Named, Shape, Style, Tagging, Variant};
 
 /// A longer list of literals is defined once, however often it is used.
 const MAX_REPEATED_LITERALS: usize = 8;
@@ -30,6 +30,7 @@ struct Lowering {
     /// The types being written out, outermost first.
     open: Vec<TypeId>,
     flattening: Vec<TypeId>,
+    is_grounded: bool,
 }
 
 impl Lowering {
@@ -60,7 +61,7 @@ impl Lowering {
             Shape::Bool => Form::Bool.into(),
             Shape::Integer(min, max) => Form::Integer(*min, *max).into(),
             Shape::Number => Form::Number.into(),
-            Shape::Text(format) => Form::Text(format).into(),
+            Shape::Text(format) => Part { is_grounded: self.is_grounded, ..Form::Text(format).into() },
             Shape::List(item) => list(item(), false).into(),
             Shape::Set(item) => list(item(), true).into(),
             Shape::Array(item, len) => {
@@ -187,7 +188,10 @@ impl Lowering {
     fn field(&mut self, field: &'static Field) -> Part {
         // A field's value is a new object, in which the same type may be flattened again.
         let flattening = std::mem::take(&mut self.flattening);
+        let outer = self.is_grounded;
+        self.is_grounded = field.grounding.map_or(outer, |own| own.matching != Matching::Off && !own.only_flags);
         let mut part = described(self.part((field.shape)()), field.docs);
+        self.is_grounded = outer;
         self.flattening = flattening;
         if !field.examples.is_empty() {
             part.examples = field.examples;

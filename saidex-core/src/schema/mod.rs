@@ -27,6 +27,8 @@ struct Part {
     description: String,
     examples: &'static [&'static str],
     limits: Limits,
+    /// Whether a value that is not in the source is rejected.
+    is_grounded: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -69,7 +71,7 @@ struct Property {
 
 impl From<Form> for Part {
     fn from(form: Form) -> Self {
-        Self { form, description: String::new(), examples: &[], limits: Limits::NONE }
+        Self { form, description: String::new(), examples: &[], limits: Limits::NONE, is_grounded: false }
     }
 }
 
@@ -105,7 +107,7 @@ impl Property {
     fn offered(&self) -> Part {
         let mut part = self.part.clone();
         if !self.required && !matches!(part.form, Form::Nullable(_) | Form::Null | Form::Any) {
-            let inner = Part { limits: part.limits, ..part.form.into() };
+            let inner = Part { limits: part.limits, is_grounded: part.is_grounded, ..part.form.into() };
             part = Part { form: Form::Nullable(Box::new(inner)), limits: Limits::NONE, ..part };
         }
         part

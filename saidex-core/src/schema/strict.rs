@@ -18,6 +18,11 @@ impl Schema {
         self.render(Reader::Provider).into()
     }
 
+    /// The same, with the grounded texts marked.
+    pub(crate) fn to_marked_json(&self) -> Value {
+        self.render(Reader::Decoder).into()
+    }
+
     /// What keeps strict mode from enforcing this schema, if anything does.
     pub(crate) fn strict_obstacle(&self) -> Option<&'static str> {
         let mut size = Size::default();

@@ -1,20 +1,33 @@
 //! The Chat Completions format.
 
+mod content;
 mod request;
 mod response;
 mod stream;
 
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
 use saidex_core::Error;
-use saidex_core::provider::{Request, Response};
+use saidex_core::provider::{Request, Response, Schema};
 use saidex_http::{Assembler, Call, Failure, Wire};
+use serde_json::Value;
 
 use crate::errors;
-use crate::server::Server;
+use crate::server::Habits;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Chat {
     pub model: String,
-    pub server: Server,
+    pub habits: Habits,
+    /// Set too when a response says so.
+    pub is_ollama: Arc<AtomicBool>,
+}
+
+impl Chat {
+    pub fn tool(&self, schema: &Schema) -> Result<Value, Error> {
+        content::tool(schema, &self.habits)
+    }
 }
 
 impl Wire for Chat {
@@ -23,14 +36,18 @@ impl Wire for Chat {
     }
 
     fn response(&self, request: &Request, body: &[u8]) -> Result<Response, Failure> {
-        response::read(body, self.server, request)
+        response::read(body, self, request)
     }
 
     fn failure(&self, request: &Request, status: u16, body: &[u8]) -> Result<Response, Failure> {
-        Err(errors::failure_in_body(body, status, request))
+        // Groq answers 400 to a reply that does not fit the schema. That is one for us to read, or to ask again for.
+        match serde_json::from_slice::<Value>(body).unwrap_or_default()["error"]["failed_generation"].as_str() {
+            Some(reply) => Ok(Response::text(reply)),
+            None => Err(errors::failure_in_body(body, status, request)),
+        }
     }
 
     fn assembler<'a>(&'a self, request: &'a Request) -> Box<dyn Assembler + 'a> {
-        Box::new(stream::Stream::new(self.server, request))
+        Box::new(stream::Stream::new(self, request))
     }
 }

@@ -1,13 +1,13 @@
 use std::borrow::Cow;
 
 use saidex_core::Error;
-use saidex_core::provider::{Output, Request, Schema, Turn};
+use saidex_core::provider::{Output, Request, Turn};
 use serde::Serialize;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};
 
-use super::Chat;
-use crate::control_tokens;
+use super::{Chat, content};
+use saidex_http::control_tokens;
 
 #[derive(Serialize)]
 pub(super) struct Body<'a> {
@@ -16,7 +16,7 @@ pub(super) struct Body<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     response_format: Option<Format<'a>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    tools: Vec<Tool<'a>>,
+    tools: Vec<Value>,
     /// Only what the user set, or the request needs.
     #[serde(flatten)]
     options: Map<String, Value>,
@@ -25,7 +25,7 @@ pub(super) struct Body<'a> {
 #[derive(Serialize)]
 struct Message<'a> {
     role: &'static str,
-    content: Option<Cow<'a, str>>,
+    content: Option<Content<'a>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     tool_calls: Vec<Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -48,16 +48,10 @@ struct NamedSchema<'a> {
 }
 
 #[derive(Serialize)]
-#[serde(tag = "type", rename = "function")]
-struct Tool<'a> {
-    function: Function<'a>,
-}
-
-#[derive(Serialize)]
-struct Function<'a> {
-    name: &'a str,
-    strict: bool,
-    parameters: &'a RawValue,
+#[serde(untagged)]
+enum Content<'a> {
+    Text(Cow<'a, str>),
+    Parts(Vec<Value>),
 }
 
 impl<'a> Body<'a> {
@@ -70,44 +64,46 @@ impl<'a> Body<'a> {
         let options = [
             ("temperature", sampling.temperature.map(Value::from)),
             ("top_p", sampling.top_p.map(Value::from)),
-            (chat.server.token_cap, sampling.max_tokens.map(Value::from)),
+            (chat.habits.token_cap, sampling.max_tokens.map(Value::from)),
             ("seed", sampling.seed.map(Value::from)),
             ("reasoning_effort", sampling.effort.as_deref().map(Value::from)),
-            // With one tool this says as much as naming it, which llama.cpp would ignore.
+            // Not by name: the user's tools may come first, and llama.cpp would ignore it.
             ("tool_choice", matches!(request.output, Output::Tool(_)).then(|| "required".into())),
             ("stream", stream.then(|| true.into())),
             ("stream_options", stream.then(|| json!({"include_usage": true}))),
         ];
         let options =
             options.into_iter().filter_map(|(name, value)| value.map(|value| (name.to_owned(), value))).collect();
-        let (response_format, tools) = match &request.output {
-            Output::Text => (None, Vec::new()),
-            Output::Native(schema) => {
-                let json_schema = NamedSchema { name: &schema.name, strict: schema.strict, schema: &schema.json };
-                (Some(Format { json_schema }), Vec::new())
-            }
-            Output::Tool(schema) => (None, vec![Tool::new(schema)]),
+        let response_format = match &request.output {
+            Output::Native(schema) => Some(Format {
+                json_schema: NamedSchema { name: &schema.name, strict: schema.strict, schema: &schema.json },
+            }),
+            _ => None,
         };
+        let tools = request.all_tools().map(|tool| chat.tool(tool)).collect::<Result<_, _>>()?;
         Ok(Self { model: &chat.model, messages, response_format, tools, options })
-    }
-}
-
-impl<'a> Tool<'a> {
-    fn new(schema: &'a Schema) -> Self {
-        Self { function: Function { name: &schema.name, strict: schema.strict, parameters: &schema.json } }
     }
 }
 
 impl<'a> Message<'a> {
     fn new(role: &'static str, content: Cow<'a, str>) -> Self {
-        Self { role, content: Some(content), tool_calls: Vec::new(), tool_call_id: None, opaque: None }
+        Self { role, content: Some(Content::Text(content)), tool_calls: Vec::new(), tool_call_id: None, opaque: None }
     }
 
     fn of(turn: &'a Turn, chat: &Chat) -> Result<Self, Error> {
-        let safe =
-            |text: &'a str| if chat.server.parses_control_tokens { control_tokens::defuse(text) } else { text.into() };
+        let safe = |text| control_tokens::defuse_if(chat.habits.parses_control_tokens, text);
         Ok(match turn {
-            Turn::User { text, .. } => Self::new("user", safe(text)),
+            Turn::User { text, media } if media.is_empty() => Self::new("user", safe(text)),
+            Turn::User { text, media } => {
+                let parts = media
+                    .iter()
+                    .map(|media| content::media_part(media, &chat.habits))
+                    .chain([Ok(json!({"type": "text", "text": safe(text)}))]);
+                Self {
+                    content: Some(Content::Parts(parts.collect::<Result<_, _>>()?)),
+                    ..Self::new("user", Cow::default())
+                }
+            }
             Turn::ToolResult { call_id, content, .. } => {
                 Self { tool_call_id: Some(call_id), ..Self::new("tool", safe(content)) }
             }
@@ -117,7 +113,8 @@ impl<'a> Message<'a> {
                 });
                 Self {
                     role: "assistant",
-                    content: (message.calls.is_empty() || !message.text.is_empty()).then(|| safe(&message.text)),
+                    content: (message.calls.is_empty() || !message.text.is_empty())
+                        .then(|| Content::Text(safe(&message.text))),
                     tool_calls: calls.collect(),
                     tool_call_id: None,
                     opaque: message.opaque.as_ref().and_then(Value::as_object),

@@ -1,13 +1,16 @@
 //! A completion. A chunk of a stream has the same form, with every part optional.
 
+use std::sync::atomic::Ordering;
+
 use saidex_core::provider::{Finish, Request, Response, ToolCall};
 use saidex_core::{ErrorKind, Usage};
 use saidex_http::{Failure, from_json};
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::server::Server;
-use crate::{control_tokens, errors};
+use super::Chat;
+use crate::errors;
+use saidex_http::control_tokens;
 
 #[derive(Deserialize)]
 pub(super) struct Completion {
@@ -15,7 +18,8 @@ pub(super) struct Completion {
     pub model: Option<String>,
     pub choices: Option<Vec<Choice>>,
     pub usage: Option<Box<Tokens>>,
-    pub error: Option<Box<Value>>,
+    error: Option<Box<Value>>,
+    system_fingerprint: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -31,6 +35,8 @@ pub(super) struct Message {
     pub content: Option<String>,
     pub refusal: Option<String>,
     pub tool_calls: Option<Vec<Call>>,
+    pub reasoning_content: Option<String>,
+    pub reasoning_details: Option<Vec<Value>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -77,7 +83,10 @@ impl From<Tokens> for Usage {
 
 impl Completion {
     /// The first choice, unless the completion or the choice is an error.
-    pub fn take_choice(&mut self, request: &Request) -> Result<Option<Choice>, Failure> {
+    pub fn take_choice(&mut self, chat: &Chat, request: &Request) -> Result<Option<Choice>, Failure> {
+        if self.system_fingerprint.as_deref() == Some("fp_ollama") {
+            chat.is_ollama.store(true, Ordering::Relaxed);
+        }
         let choice = self.choices.take().and_then(|choices| choices.into_iter().next());
         match self.error.as_deref().or(choice.as_ref().and_then(|choice| choice.error.as_deref())) {
             Some(error) => Err(errors::failure(error, None, request)),
@@ -86,15 +95,15 @@ impl Completion {
     }
 }
 
-pub(super) fn read(body: &[u8], server: Server, request: &Request) -> Result<Response, Failure> {
+pub(super) fn read(body: &[u8], chat: &Chat, request: &Request) -> Result<Response, Failure> {
     let mut completion: Completion = from_json(body)?;
     let choice = completion
-        .take_choice(request)?
+        .take_choice(chat, request)?
         .ok_or_else(|| Failure::new(ErrorKind::Protocol, "the response has no choices"))?;
     let mut response = Response::default();
     (response.id, response.model) = (completion.id, completion.model);
     response.usage = completion.usage.map(|tokens| (*tokens).into()).unwrap_or_default();
-    finish(response, choice.message.unwrap_or_default(), choice.finish_reason, server)
+    finish(response, choice.message.unwrap_or_default(), choice.finish_reason, chat)
 }
 
 /// Completes a response with its whole message.
@@ -102,7 +111,7 @@ pub(super) fn finish(
     mut response: Response,
     message: Message,
     reason: Option<String>,
-    server: Server,
+    chat: &Chat,
 ) -> Result<Response, Failure> {
     response.finish = match (message.refusal.filter(|words| !words.is_empty()), reason.as_deref().unwrap_or_default()) {
         (Some(words), _) => Finish::Refused(words),
@@ -121,9 +130,13 @@ pub(super) fn finish(
             arguments: call.function.arguments.unwrap_or_default(),
         });
     }
-    if server.parses_control_tokens {
-        control_tokens::restore(&mut response.message.text);
-        response.message.calls.iter_mut().for_each(|call| control_tokens::restore(&mut call.arguments));
-    }
+    let reasoning = [
+        ("reasoning_content", message.reasoning_content.map(Value::from)),
+        ("reasoning_details", message.reasoning_details.map(Value::from)),
+    ];
+    let reasoning: serde_json::Map<_, _> =
+        reasoning.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))).collect();
+    response.message.opaque = (chat.habits.needs_reasoning && !reasoning.is_empty()).then(|| reasoning.into());
+    control_tokens::restore_if(chat.habits.parses_control_tokens, &mut response.message);
     Ok(response)
 }

@@ -3,11 +3,11 @@ use std::mem::take;
 use saidex_core::provider::{Chunk, Output, Request, Response};
 use saidex_http::{Assembler, Envelope, Failure, from_json};
 
+use super::Chat;
 use super::response::{Call, Completion, Message, finish};
-use crate::server::Server;
 
 pub(super) struct Stream<'a> {
-    server: Server,
+    chat: &'a Chat,
     request: &'a Request,
     response: Response,
     message: Message,
@@ -16,9 +16,9 @@ pub(super) struct Stream<'a> {
 }
 
 impl<'a> Stream<'a> {
-    pub fn new(server: Server, request: &'a Request) -> Self {
+    pub fn new(chat: &'a Chat, request: &'a Request) -> Self {
         Self {
-            server,
+            chat,
             request,
             response: Response::default(),
             message: Message::default(),
@@ -52,13 +52,13 @@ impl Assembler for Stream<'_> {
             return Ok(Some(Chunk::Delta(text)));
         }
         if data == "[DONE]" {
-            let response = finish(take(&mut self.response), take(&mut self.message), self.reason.take(), self.server)?;
+            let response = finish(take(&mut self.response), take(&mut self.message), self.reason.take(), self.chat)?;
             return Ok(Some(Chunk::End(Box::new(response))));
         }
         let mut chunk: Completion = from_json(data.as_bytes())?;
         self.response.id = self.response.id.take().or(chunk.id.take());
         self.response.model = self.response.model.take().or(chunk.model.take());
-        let choice = chunk.take_choice(self.request)?;
+        let choice = chunk.take_choice(self.chat, self.request)?;
         if let Some(tokens) = chunk.usage {
             self.response.usage = (*tokens).into();
         }
@@ -66,13 +66,23 @@ impl Assembler for Stream<'_> {
         self.reason = choice.finish_reason.filter(|reason| !reason.is_empty()).or(self.reason.take());
         let delta = choice.message.unwrap_or_default();
         let is_tool_output = matches!(self.request.output, Output::Tool(_));
-        if let Message { content: Some(text), refusal: None, tool_calls: None } = &delta
+        if let Message {
+            content: Some(text),
+            refusal: None,
+            tool_calls: None,
+            reasoning_content: None,
+            reasoning_details: None,
+        } = &delta
             && !is_tool_output
         {
             self.envelope.learn(data, "content", text);
         }
         append(&mut self.message.content, delta.content.as_deref());
         append(&mut self.message.refusal, delta.refusal.as_deref());
+        append(&mut self.message.reasoning_content, delta.reasoning_content.as_deref());
+        if let Some(details) = delta.reasoning_details {
+            self.message.reasoning_details.get_or_insert_default().extend(details);
+        }
         let arguments: String =
             delta.tool_calls.into_iter().flatten().filter_map(|call| self.merge_call(call)).collect();
         let shown = if is_tool_output { Some(arguments) } else { delta.content };

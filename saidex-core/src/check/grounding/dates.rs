@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::cell::LazyCell;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
 use jiff::civil::{Date, Time};
@@ -35,16 +35,30 @@ pub(super) fn find(claims: &[&Claim], text: &str, locale: Locale, found: &mut Fo
         let mut settle = |claims: Option<Vec<usize>>, span: Range<usize>| {
             claims.into_iter().flatten().for_each(|claim| found[claim] = Some(span.clone()));
         };
-        // A year of two digits directly follows a mark or a month.
-        let may_be_year = run.len() != 2
-            || is_after_date_part(&text[text.floor_char_boundary(run.start.saturating_sub(REACH_CHARS))..run.start]);
-        if may_be_year && year_in(&text[run.clone()]).is_some_and(|year| years.get(year) == Some(&true)) {
+        if year_in(&text[run.clone()]).is_some_and(|year| years.get(year) == Some(&true)) && may_be_year(text, &run) {
             around(text, run.clone(), &|| *day_first, &mut |date, span| settle(dates.remove(&date), span));
         }
         if let Some((time, span)) = (!times.is_empty()).then(|| time_at(text, run)).flatten() {
             settle(times.remove(&time), span);
         }
     }
+}
+
+/// Every date of these two centuries that the text can be read to hold.
+pub(in crate::check) fn all(text: &str, locale: Locale) -> BTreeSet<Date> {
+    let (mut dates, day_first) = (BTreeSet::new(), LazyCell::new(|| locale.day_first.or_else(|| usual_order(text))));
+    for run in runs(text, |_| false).filter(|run| may_be_year(text, run) && year_in(&text[run.clone()]).is_some()) {
+        around(text, run, &|| *day_first, &mut |date, _| {
+            dates.extend(Some(date).filter(|date| (1900..2100).contains(&date.year())))
+        });
+    }
+    dates
+}
+
+/// A year of two digits directly follows a mark or a month.
+fn may_be_year(text: &str, run: &Range<usize>) -> bool {
+    run.len() != 2
+        || is_after_date_part(&text[text.floor_char_boundary(run.start.saturating_sub(REACH_CHARS))..run.start])
 }
 
 fn is_after_date_part(before: &str) -> bool {

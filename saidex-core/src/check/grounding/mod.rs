@@ -3,7 +3,7 @@
 //! The decoder only notes claims. They are then looked for together, in one pass of each kind over
 //! each source.
 
-mod dates;
+pub(super) mod dates;
 mod fuzzy;
 mod number_words;
 mod numbers;
@@ -11,6 +11,7 @@ mod numerals;
 mod texts;
 mod words;
 
+use std::cell::LazyCell;
 use std::ops::Range;
 
 use jiff::civil::{Date, Time};
@@ -50,6 +51,8 @@ pub(crate) struct Claim {
     pub passage: Option<String>,
 }
 
+const MAX_DATES_SHOWN: usize = 5;
+
 /// Where each claim was found in one source.
 type Found = Vec<Option<Range<usize>>>;
 
@@ -64,15 +67,21 @@ impl Claim {
         Self { texts, passage: Some(passage.into()), ..Self::new(quote.unwrap_or(passage), grounding) }
     }
 
-    fn miss(self, context: &Context) -> Issue {
+    /// `dates` says which the sources have, if they are few.
+    fn miss(self, context: &Context, dates: &LazyCell<Option<String>, impl FnOnce() -> Option<String>>) -> Issue {
         let is_supplied = |name: &str| context.sources.iter().any(|source| source.name() == Some(name));
         let (message, received) = match &self.passage {
             _ if !context.has_text() => ("cannot be checked: the input has no text to ground it in", &self.written),
             Some(name) if !is_supplied(name) => ("cites a passage that was not supplied", name),
             Some(_) => ("the quote is not in the passage cited: copy it word for word", &self.written),
+            None if self.date.is_some()
+                && let Some(message) = &**dates =>
+            {
+                (&**message, &self.written)
+            }
             None => ("is not in the document: give what the document says", &self.written),
         };
-        let mut issue = Issue::of(IssueKind::Ungrounded, message).receiving(received);
+        let mut issue = Issue::of(IssueKind::Ungrounded, message.to_owned()).receiving(received);
         *issue.path_mut() = self.path;
         if self.grounding.only_flags { issue.flag() } else { issue }
     }
@@ -89,9 +98,16 @@ pub(crate) fn verify(claims: Vec<Claim>, context: &Context) -> Vec<Result<Span, 
             places[at] = range.map(|range| (source, range));
         }
     }
+    // Models garble dates when they reorder them, and repeat the mistake unless they are shown the choice.
+    let dates = LazyCell::new(|| {
+        let dates: Vec<_> = context.dates().iter().map(Date::to_string).collect();
+        (1..=MAX_DATES_SHOWN)
+            .contains(&dates.len())
+            .then(|| format!("is not in the document, whose dates are: {}", dates.join(", ")))
+    });
     let verdict = |(claim, place): (Claim, Option<(&Source, _)>)| match place {
         Some((source, range)) => Ok(Span { path: claim.path, source: source.name().map(str::to_owned), range }),
-        None => Err(claim.miss(context)),
+        None => Err(claim.miss(context, &dates)),
     };
     claims.into_iter().zip(places).map(verdict).collect()
 }

@@ -45,7 +45,7 @@ pub struct Citation {
 }
 
 #[derive(saidex_derive::Extract)]
-#[extract(crate = crate)]
+#[extract(crate = crate, grounded(off))]
 #[serde(rename = "Citation")]
 struct Written {
     /// The id of the document, or the name of the tool.
@@ -72,10 +72,8 @@ impl Decode for Citation {
     previewed_whole!();
 
     fn decode_node(node: Node<'_>, decoder: &mut Decoder<'_>) -> Decoded<Self> {
-        let outer = std::mem::replace(&mut decoder.grounding, Grounding::OFF);
-        let written = Written::decode_node(node, decoder);
-        decoder.grounding = outer;
-        let citation = written.map(|Written { source, quote }| Self { source, quote })?;
+        let outer = decoder.grounding;
+        let citation = Written::decode_node(node, decoder).map(|Written { source, quote }| Self { source, quote })?;
         if decoder.findings.context_for("citation").is_some() {
             let claim = citation.claim(if outer.matching == Matching::Off { CHECKED } else { outer });
             decoder.findings.notes.push(Note::Claim(Box::new(claim)));

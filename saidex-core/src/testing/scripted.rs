@@ -1,5 +1,3 @@
-//! Testing your own code without a model.
-
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 

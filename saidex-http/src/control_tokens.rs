@@ -7,6 +7,7 @@ use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
+use saidex_core::provider::Message;
 
 const JOINER: char = '\u{2060}';
 
@@ -18,11 +19,24 @@ static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(pattern).expect("the pattern is fixed, and a test compiles it")
 });
 
-pub(crate) fn defuse(text: &str) -> Cow<'_, str> {
+fn defuse(text: &str) -> Cow<'_, str> {
     TOKEN.replace_all(text, |token: &Captures<'_>| format!("{}{JOINER}{}", &token[0][..1], &token[0][1..]))
 }
 
-pub(crate) fn restore(text: &mut String) {
+/// The text with its control tokens broken, if the server would parse them.
+pub fn defuse_if(server_parses: bool, text: &str) -> Cow<'_, str> {
+    if server_parses { defuse(text) } else { text.into() }
+}
+
+/// Mends the tokens that a model has copied.
+pub fn restore_if(server_parses: bool, message: &mut Message) {
+    if server_parses {
+        restore(&mut message.text);
+        message.calls.iter_mut().for_each(|call| restore(&mut call.arguments));
+    }
+}
+
+fn restore(text: &mut String) {
     // The second spelling is the joiner as a model may escape it in JSON.
     for joiner in ["\u{2060}", r"\u2060"] {
         if text.contains(joiner) {

@@ -1,0 +1,11 @@
+//! The saidex provider for Anthropic's Messages API.
+
+mod batch;
+mod client;
+mod request;
+mod response;
+mod schema;
+mod stream;
+mod wire;
+
+pub use client::Anthropic;

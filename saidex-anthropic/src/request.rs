@@ -1,0 +1,98 @@
+use saidex_core::Error;
+use saidex_core::provider::{Media, MediaData, Message, Output, Request, Schema, Turn};
+use saidex_http::{base64, control_tokens};
+use serde_json::{Value, json};
+
+use crate::schema;
+use crate::wire::Messages;
+
+/// The API requires a cap. Much above this, it wants the call to be streamed.
+const DEFAULT_MAX_TOKENS: u32 = 20_000;
+
+impl Messages {
+    pub(crate) fn body(&self, request: &Request, stream: bool) -> Result<Value, Error> {
+        let sampling = &request.sampling;
+        let mut body = json!({
+            "model": self.model,
+            "max_tokens": sampling.max_tokens.unwrap_or(DEFAULT_MAX_TOKENS),
+            "system": [{"type": "text", "text": &*request.system, "cache_control": {"type": "ephemeral"}}],
+        });
+        body["messages"] = self.messages(request).into();
+        // Never forced, which most current models refuse. The prompt asks for the call, and a text is read too.
+        let tools: Vec<_> = request.all_tools().map(tool).collect();
+        let options = [
+            ("tools", (!tools.is_empty()).then(|| tools.into())),
+            ("temperature", sampling.temperature.map(Value::from)),
+            ("top_p", sampling.top_p.map(Value::from)),
+            ("stream", stream.then(|| true.into())),
+        ];
+        options
+            .into_iter()
+            .filter_map(|(name, value)| Some((name, value?)))
+            .for_each(|(name, value)| body[name] = value);
+        if let Output::Native(output) = &request.output {
+            body["output_config"]["format"] = json!({"type": "json_schema", "schema": schema::for_output(output)?});
+        }
+        if let Some(effort) = &sampling.effort {
+            body["output_config"]["effort"] = effort.as_str().into();
+        }
+        Ok(body)
+    }
+
+    /// The results of one turn's calls must be in one message, so neighbours of one role are joined.
+    fn messages(&self, request: &Request) -> Vec<Value> {
+        let mut messages: Vec<(&str, Vec<Value>)> = Vec::new();
+        for (position, turn) in request.turns.iter().enumerate() {
+            let (role, mut blocks) = self.blocks(turn);
+            if let Some(last) = blocks.last_mut().filter(|_| position + 1 == request.example_turns) {
+                last["cache_control"] = json!({"type": "ephemeral"});
+            }
+            match messages.last_mut() {
+                Some((earlier, content)) if *earlier == role => content.append(&mut blocks),
+                _ => messages.push((role, blocks)),
+            }
+        }
+        messages.into_iter().map(|(role, content)| json!({"role": role, "content": content})).collect()
+    }
+
+    fn blocks(&self, turn: &Turn) -> (&'static str, Vec<Value>) {
+        let safe = |text| control_tokens::defuse_if(self.parses_control_tokens, text);
+        match turn {
+            Turn::User { text, media } => {
+                ("user", media.iter().map(media_block).chain([json!({"type": "text", "text": safe(text)})]).collect())
+            }
+            Turn::ToolResult { call_id, content, is_error, .. } => (
+                "user",
+                vec![
+                    json!({"type": "tool_result", "tool_use_id": call_id, "content": safe(content), "is_error": is_error}),
+                ],
+            ),
+            Turn::Assistant(Message { opaque: Some(Value::Array(blocks)), .. }) => ("assistant", blocks.clone()),
+            Turn::Assistant(Message { text, calls, .. }) => {
+                let text = (!text.trim().is_empty()).then(|| json!({"type": "text", "text": safe(text)}));
+                let input = |arguments: &str| {
+                    arguments.parse().ok().filter(Value::is_object).unwrap_or_else(|| json!({"value": arguments}))
+                };
+                let calls = calls.iter().map(|call| json!({"type": "tool_use", "id": call.id, "name": call.name, "input": input(&safe(&call.arguments))}));
+                ("assistant", text.into_iter().chain(calls).collect())
+            }
+        }
+    }
+}
+
+/// Not strict, so that it can have any schema and counts against no limit. Its arguments are checked here.
+fn tool(schema: &Schema) -> Value {
+    let mut tool = json!({"name": schema.name, "input_schema": schema.json});
+    if !schema.description.is_empty() {
+        tool["description"] = schema.description.as_str().into();
+    }
+    tool
+}
+
+fn media_block(media: &Media) -> Value {
+    let source = match media.data() {
+        MediaData::Bytes(bytes) => json!({"type": "base64", "media_type": media.mime_type(), "data": base64(bytes)}),
+        MediaData::Url(url) => json!({"type": "url", "url": url}),
+    };
+    json!({"type": if media.is_pdf() { "document" } else { "image" }, "source": source})
+}

@@ -1,0 +1,21 @@
+use std::path::PathBuf;
+
+/// Why a job stopped before its last document. With a journal, running it again carries on.
+#[derive(Clone, Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum JobError {
+    /// A failure that every document would meet, such as a bad key or a spent quota.
+    #[error(transparent)]
+    Provider(saidex_core::Error),
+    /// The job has spent its tokens.
+    #[error("the cap of {0} tokens is spent")]
+    TokenCap(u64),
+    /// The journal cannot be read or written, or is not this job's.
+    #[error("{}: {cause}", path.display())]
+    Journal {
+        /// The file.
+        path: PathBuf,
+        /// What is wrong.
+        cause: String,
+    },
+}

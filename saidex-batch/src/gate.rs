@@ -1,0 +1,105 @@
+//! The layer that each call of a job passes: the journal, the cap, then the limits or a batch.
+
+use std::cell::Cell;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use saidex_core::provider::{Profile, Provider, Request, Response, Turn, async_trait};
+use saidex_core::{Error, ErrorKind};
+
+use crate::JobError;
+use crate::entry::{Entry, Key, hex};
+use crate::rounds::Rounds;
+use crate::shared::Shared;
+
+/// A first guess, which the provider's own count corrects.
+const BYTES_PER_TOKEN: usize = 4;
+
+tokio::task_local! {
+    /// A run's last reply. It is written only if another call follows: most are in the run's own entry.
+    pub(crate) static UNSAVED: Cell<Option<Entry>>;
+}
+
+pub(crate) struct Gate {
+    pub provider: Arc<dyn Provider>,
+    /// Tells the fallbacks apart.
+    pub position: usize,
+    pub rounds: Option<Arc<Rounds>>,
+    pub shared: Arc<Shared>,
+}
+
+#[async_trait]
+impl Provider for Gate {
+    fn profile(&self) -> &Profile {
+        self.provider.profile()
+    }
+
+    async fn complete(&self, request: &Request) -> Result<Response, Error> {
+        let shared = &*self.shared;
+        let id = shared.journal.as_ref().map(|_| format!("{}-{}", self.position, hex(request.fingerprint())));
+        if let Ok(Some(reply)) = UNSAVED.try_with(Cell::take) {
+            shared.append(&reply)?;
+        }
+        if let Some(id) = &id
+            && let Some(earlier) = self.earlier(id, request)?
+        {
+            return earlier;
+        }
+        let response = match self.rounds.as_ref().zip(id.as_ref()) {
+            Some((rounds, id)) => {
+                self.check_cap()?;
+                rounds.complete(id, request).await?
+            }
+            None => {
+                let response = self.call(request).await?;
+                let reply = id.map(|request| Entry::Reply { request, response: Box::new(response.clone()) });
+                let _ = UNSAVED.try_with(|unsaved| unsaved.set(reply));
+                response
+            }
+        };
+        shared.spent.fetch_add(response.usage.total_tokens(), Ordering::Relaxed);
+        Ok(response)
+    }
+}
+
+impl Gate {
+    /// What this call gave before a restart, unless asking again could do better.
+    fn earlier(&self, id: &str, request: &Request) -> Result<Option<Result<Response, Error>>, Error> {
+        if let Some(Entry::Reply { response, .. }) = self.shared.find(Key::Reply(id))? {
+            return Ok(Some(Ok(*response)));
+        }
+        let Some(rounds) = &self.rounds else { return Ok(None) };
+        Ok(rounds
+            .result(id, request)?
+            .filter(|result| !result.as_ref().is_err_and(|error| error.kind() != ErrorKind::Unsupported)))
+    }
+
+    fn check_cap(&self) -> Result<(), Error> {
+        let Shared { spent, token_cap, .. } = &*self.shared;
+        if spent.load(Ordering::Relaxed) < *token_cap {
+            Ok(())
+        } else {
+            Err(self.shared.stop(JobError::TokenCap(*token_cap)))
+        }
+    }
+
+    async fn call(&self, request: &Request) -> Result<Response, Error> {
+        let Shared { requests, tokens, .. } = &*self.shared;
+        let bytes = request.system.len() + request.turns.iter().map(Turn::text).map(str::len).sum::<usize>();
+        let estimate = (bytes / BYTES_PER_TOKEN) as u64;
+        let wait = async {
+            for (pace, amount) in [(tokens, estimate), (requests, 1)] {
+                if let Some(pace) = pace {
+                    pace.take(amount).await;
+                }
+            }
+        };
+        self.shared.unless_stopped(wait).await?;
+        self.check_cap()?;
+        let response = self.provider.complete(request).await?;
+        if let Some(tokens) = tokens {
+            tokens.owe(response.usage.total_tokens().saturating_sub(estimate));
+        }
+        Ok(response)
+    }
+}

@@ -1,0 +1,36 @@
+use saidex_core::Error;
+use saidex_core::provider::{Request, Response};
+use saidex_http::{Assembler, Call, Failure, Wire};
+use serde_json::Value;
+
+use crate::response::{Reading, failure};
+
+#[derive(Clone, Debug)]
+pub(crate) struct GenerateContent {
+    pub model: String,
+    pub version: String,
+}
+
+impl Wire for GenerateContent {
+    fn call(&self, request: &Request, stream: bool) -> Result<Call, Error> {
+        let method = if stream { "streamGenerateContent?alt=sse" } else { "generateContent" };
+        Call::new(format!("{}/models/{}:{method}", self.version, self.model), &crate::request::body(request)?)
+    }
+
+    fn response(&self, request: &Request, body: &[u8]) -> Result<Response, Failure> {
+        let mut reading = Reading::new(request);
+        reading.add(body)?;
+        reading.end().ok_or_else(|| Failure::new(saidex_core::ErrorKind::Protocol, "the response has no finish reason"))
+    }
+
+    fn failure(&self, request: &Request, status: u16, body: &[u8]) -> Result<Response, Failure> {
+        Err(match serde_json::from_slice::<Value>(body).ok().filter(|body| body["error"].is_object()) {
+            Some(body) => failure(&body["error"], status, request),
+            None => Failure::of_unknown_body(status, body),
+        })
+    }
+
+    fn assembler<'a>(&'a self, request: &'a Request) -> Box<dyn Assembler + 'a> {
+        Box::new(Reading::new(request))
+    }
+}

@@ -1,0 +1,35 @@
+//! The Responses format.
+
+mod request;
+mod response;
+
+use saidex_core::Error;
+use saidex_core::provider::{Request, Response};
+use saidex_http::{Assembler, Call, Failure, Wire, from_json};
+
+use crate::errors;
+use crate::server::Habits;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Responses {
+    pub model: String,
+    pub habits: Habits,
+}
+
+impl Wire for Responses {
+    fn call(&self, request: &Request, stream: bool) -> Result<Call, Error> {
+        Call::new("responses", &self.body(request, stream))
+    }
+
+    fn response(&self, request: &Request, body: &[u8]) -> Result<Response, Failure> {
+        self.read(&from_json(body)?, request)
+    }
+
+    fn failure(&self, request: &Request, status: u16, body: &[u8]) -> Result<Response, Failure> {
+        Err(errors::failure_in_body(body, status, request))
+    }
+
+    fn assembler<'a>(&'a self, request: &'a Request) -> Box<dyn Assembler + 'a> {
+        Box::new(response::Stream { wire: self, request, reasoning: Vec::new(), shown_item: None })
+    }
+}

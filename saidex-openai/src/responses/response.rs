@@ -1,0 +1,118 @@
+use saidex_core::provider::{Chunk, Finish, Output, Request, Response, ToolCall};
+use saidex_core::{ErrorKind, Usage};
+use saidex_http::{Assembler, Failure, from_json, text_at};
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::Responses;
+use crate::errors;
+use saidex_http::control_tokens;
+
+impl Responses {
+    pub(super) fn read(&self, body: &Value, request: &Request) -> Result<Response, Failure> {
+        if !body["error"].is_null() {
+            return Err(errors::failure(&body["error"], None, request));
+        }
+        let items =
+            body["output"].as_array().ok_or_else(|| Failure::new(ErrorKind::Protocol, "the response has no output"))?;
+        let mut response = Response::default();
+        response.finish = match (text_at(body, "status"), text_at(&body["incomplete_details"], "reason")) {
+            ("completed", _) => Finish::Complete,
+            ("incomplete", reason @ "content_filter") => Finish::Filtered(reason.into()),
+            ("incomplete", reason) => Finish::Truncated(reason.into()),
+            (status, _) => {
+                return Err(Failure::new(ErrorKind::Server, format!("the response has the status {status:?}")));
+            }
+        };
+        for item in items.iter().filter(|item| item["phase"] != "commentary") {
+            let parts = item["content"].as_array().into_iter().flatten().filter(|_| item["type"] == "message");
+            for part in parts {
+                response.message.text.push_str(text_at(part, "text"));
+                if part["type"] == "refusal" {
+                    response.finish = Finish::Refused(text_at(part, "refusal").into());
+                }
+            }
+            if item["type"] == "function_call" {
+                let [id, name, arguments] = ["call_id", "name", "arguments"].map(|key| text_at(item, key).to_owned());
+                response.message.calls.push(ToolCall { id, name, arguments });
+            }
+        }
+        let must_be_echoed = |item: &Value| item["type"] == "reasoning" || !item["phase"].is_null();
+        response.message.opaque = items.iter().any(must_be_echoed).then(|| body["output"].clone());
+        control_tokens::restore_if(self.habits.parses_control_tokens, &mut response.message);
+
+        let count = |pointer| body["usage"].pointer(pointer).and_then(Value::as_u64).unwrap_or(0);
+        response.usage = Usage::new(count("/input_tokens"), count("/output_tokens"));
+        response.usage.cache_read_tokens = count("/input_tokens_details/cached_tokens");
+        response.usage.cache_write_tokens = count("/input_tokens_details/cache_write_tokens");
+        response.usage.reasoning_tokens = count("/output_tokens_details/reasoning_tokens");
+        [response.id, response.model] = ["id", "model"].map(|key| body[key].as_str().map(str::to_owned));
+        Ok(response)
+    }
+}
+
+pub(super) struct Stream<'a> {
+    pub wire: &'a Responses,
+    pub request: &'a Request,
+    /// The finished reasoning items, which alone are sure to have their encrypted content.
+    pub reasoning: Vec<Value>,
+    /// Whether the item that is arriving is the answer, and None until the answer has begun.
+    pub shown_item: Option<bool>,
+}
+
+#[derive(Deserialize)]
+struct Event<'a> {
+    #[serde(rename = "type", default)]
+    kind: &'a str,
+    delta: Option<Value>,
+    item: Option<Value>,
+    response: Option<Value>,
+    error: Option<Value>,
+}
+
+impl Assembler for Stream<'_> {
+    fn event(&mut self, data: &str) -> Result<Option<Chunk>, Failure> {
+        let event: Event<'_> = from_json(data.as_bytes())?;
+        let is_tool_output = matches!(self.request.output, Output::Tool(_));
+        let shown_delta =
+            if is_tool_output { "response.function_call_arguments.delta" } else { "response.output_text.delta" };
+        match event {
+            Event { error: Some(error), .. } => return Err(errors::failure(&error, None, self.request)),
+            Event { kind: "error", .. } => {
+                return Err(errors::failure(&from_json(data.as_bytes())?, None, self.request));
+            }
+            Event { kind, delta: Some(Value::String(delta)), .. }
+                if kind == shown_delta && self.shown_item != Some(false) =>
+            {
+                return Ok(Some(Chunk::Delta(delta)));
+            }
+            Event { kind: "response.output_item.added", item: Some(item), .. } => {
+                let is_later_call = is_tool_output && self.shown_item.is_some();
+                self.shown_item = match text_at(&item, "type") {
+                    "function_call" if is_tool_output => Some(!is_later_call),
+                    "message" if !is_tool_output => Some(item["phase"] != "commentary"),
+                    _ => self.shown_item,
+                };
+            }
+            Event { kind: "response.output_item.done", item: Some(item), .. } if item["type"] == "reasoning" => {
+                self.reasoning.push(item)
+            }
+            Event {
+                kind: "response.completed" | "response.incomplete" | "response.failed",
+                response: Some(mut body),
+                ..
+            } => {
+                for item in body.get_mut("output").and_then(Value::as_array_mut).into_iter().flatten() {
+                    if let Some(done) =
+                        self.reasoning.iter().find(|done| item["type"] == "reasoning" && done["id"] == item["id"])
+                    {
+                        item.clone_from(done);
+                    }
+                }
+                return Ok(Some(Chunk::End(Box::new(self.wire.read(&body, self.request)?))));
+            }
+            _ => {}
+        }
+        Ok(None)
+    }
+}

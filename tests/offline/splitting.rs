@@ -1,0 +1,65 @@
+//! Long documents, with a model that lists each word that starts with `@`.
+
+use saidex::provider::{Finish, Request, Response, async_trait};
+use saidex::{Error, ErrorKind, Extract, Provider};
+use saidex_batch::Splitter;
+use serde_json::json;
+
+#[derive(Debug, PartialEq, Extract)]
+struct Mention {
+    #[extract(grounded)]
+    name: String,
+}
+
+#[derive(Clone)]
+struct Lister {
+    most: usize,
+}
+
+fn names(text: &str) -> Vec<&str> {
+    text.split([' ', '.', '\n']).filter_map(|word| word.strip_prefix('@')).collect()
+}
+
+#[async_trait]
+impl Provider for Lister {
+    async fn complete(&self, request: &Request) -> Result<Response, Error> {
+        let text = request.turns[0].text();
+        if text.contains("poison") {
+            return Err(Error::new(ErrorKind::Server, "down"));
+        }
+        let mut response =
+            Response::text(json!(Vec::from_iter(names(text).iter().map(|name| json!({"name": name})))).to_string());
+        if names(text).len() > self.most {
+            response.finish = Finish::Truncated("length".into());
+        }
+        Ok(response)
+    }
+}
+
+fn minutes(distinct: usize) -> String {
+    (0..120).map(|number| format!("Then @né{} spoke for a while. ", number % distinct)).collect()
+}
+
+#[tokio::test]
+async fn overlaps_make_no_duplicates_and_true_repeats_stay() {
+    for (distinct, most) in [(1000, 99), (1, 99), (3, 99), (1000, 9), (2, 9)] {
+        let text = minutes(distinct);
+        let items = Splitter::new(Vec::<Mention>::extractor(&Lister { most }))
+            .pieces(500, 100)
+            .run(&text)
+            .await
+            .complete()
+            .unwrap();
+        assert_eq!(Vec::from_iter(items.iter().map(|item| &item.value.name)), names(&text), "{distinct} {most}");
+        assert!(items.iter().all(|item| text[item.spans[0].range.clone()] == item.value.name));
+    }
+}
+
+#[tokio::test]
+async fn a_failed_piece_is_reported() {
+    let text = format!("{}A poison pill. {}", minutes(1000), minutes(1000));
+    let splitter = Splitter::new(Vec::<Mention>::extractor(&Lister { most: 99 })).pieces(500, 100);
+    assert!(text[splitter.run(&text).await.complete().unwrap_err().range].contains("poison"));
+    let (items, failures) = splitter.run(&text).await.into_parts();
+    assert!(items.len() > 200 && !failures.is_empty());
+}

@@ -1,0 +1,7 @@
+#[derive(saidex::Extract)]
+struct Receipt {
+    #[extract(grounded(loose))]
+    shop: String,
+}
+
+fn main() {}

@@ -1,0 +1,7 @@
+/// Echoes.
+#[saidex::tool]
+fn echo<T>(value: T) -> T {
+    value
+}
+
+fn main() {}

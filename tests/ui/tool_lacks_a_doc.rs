@@ -1,0 +1,6 @@
+#[saidex::tool]
+fn add(a: u8, b: u8) -> u8 {
+    a + b
+}
+
+fn main() {}

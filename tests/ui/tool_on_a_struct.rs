@@ -1,0 +1,4 @@
+#[saidex::tool]
+struct Search;
+
+fn main() {}

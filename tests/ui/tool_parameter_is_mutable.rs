@@ -1,0 +1,7 @@
+/// Clears.
+#[saidex::tool]
+fn clear(text: &mut String) {
+    text.clear();
+}
+
+fn main() {}

@@ -1,0 +1,7 @@
+/// Adds.
+#[saidex::tool]
+fn add((a, b): (u8, u8)) -> u8 {
+    a + b
+}
+
+fn main() {}

@@ -1,0 +1,7 @@
+struct Handle;
+
+/// Closes.
+#[saidex::tool]
+fn close(_handle: Handle) {}
+
+fn main() {}
