@@ -1,4 +1,5 @@
 #![doc = include_str!("../README.md")]
+#![cfg_attr(docsrs, feature(doc_cfg))]
 
 #[doc(inline)]
 pub use saidex_core::*;
@@ -49,6 +50,12 @@ pub mod openai {
 
 /// Compiles and runs the Rust blocks of the manual.
 #[cfg(doctest)]
+#[doc = include_str!("../docs/batch.md")]
+#[doc = include_str!("../docs/grounding.md")]
+#[doc = include_str!("../docs/local.md")]
+#[doc = include_str!("../docs/providers.md")]
+#[doc = include_str!("../docs/quality.md")]
+#[doc = include_str!("../docs/recovery.md")]
 #[doc = include_str!("../docs/extractor.md")]
 #[doc = include_str!("../docs/reading.md")]
 #[doc = include_str!("../docs/streaming.md")]

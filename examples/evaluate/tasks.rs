@@ -40,6 +40,7 @@ pub fn contract_rules() -> Rules {
     let legal_forms = ["Inc", "Corp", "Corporation", "Incorporated", "Co", "Ltd", "Limited", "LLC", "LP"];
     Rules::new(Compare::text())
         .field("parties", Compare::text_ignoring(&["The"], &legal_forms))
+        .set("parties")
         .field("governing_law", Compare::text_ignoring(&["the", "State of", "Commonwealth of"], &[]))
 }
 

@@ -21,6 +21,7 @@ pub(crate) enum Entry {
     Run {
         id: String,
         document: String,
+        limits: String,
         error: Option<String>,
         stats: Box<Stats>,
     },
@@ -35,7 +36,9 @@ pub(crate) enum Entry {
         request: String,
         line: String,
     },
-    /// The id of a batch whose results are all above, and whose files are deleted.
+    /// A batch whose results are all above.
+    Collected(SubmittedBatch),
+    /// The id of a batch whose files are deleted.
     Closed(String),
 }
 
@@ -52,7 +55,7 @@ impl Entry {
             Self::Run { id, .. } => Some(Key::Run(id)),
             Self::Reply { request, .. } => Some(Key::Reply(request)),
             Self::Result { request, .. } => Some(Key::Result(request)),
-            Self::Submitted(_) | Self::Closed(_) => None,
+            Self::Submitted(_) | Self::Collected(_) | Self::Closed(_) => None,
         }
     }
 }

@@ -96,7 +96,10 @@ impl Gate {
         };
         self.shared.unless_stopped(wait).await?;
         self.check_cap()?;
-        let response = self.provider.complete(request).await?;
+        let response = self.provider.complete(request).await.map_err(|error| match error.kind() {
+            ErrorKind::Auth | ErrorKind::Quota => self.shared.stop(JobError::Provider(error)),
+            _ => error,
+        })?;
         if let Some(tokens) = tokens {
             tokens.owe(response.usage.total_tokens().saturating_sub(estimate));
         }

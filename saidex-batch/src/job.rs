@@ -1,9 +1,5 @@
 //! Many documents through one extractor.
 
-use std::cell::Cell;
-use std::collections::HashSet;
-use std::future::ready;
-use std::hash::{BuildHasher, RandomState};
 use std::num::NonZeroU32;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -11,15 +7,15 @@ use std::time::Duration;
 
 use futures_util::stream::{self, BoxStream, Stream, StreamExt};
 use saidex_core::provider::BatchApi;
-use saidex_core::{Error, ErrorKind, Extract, Extractor, Outcome, Run, Stats};
+use saidex_core::{Error, ErrorKind, Extract, Extractor};
 
-use crate::entry::{Entry, Key, hex};
-use crate::gate::{Gate, UNSAVED};
+use crate::entry::hex;
+use crate::gate::Gate;
 use crate::journal::Journal;
 use crate::pace::Pace;
-use crate::progress::Progress;
 use crate::rounds::Rounds;
 use crate::shared::Shared;
+use crate::worker::Worker;
 use crate::{Document, Finished, JobError};
 
 const DEFAULT_CONCURRENCY: usize = 8;
@@ -162,90 +158,6 @@ impl<T: Extract> Job<T> {
                 .await
                 .map_err(|error| shared.stopped.get().cloned().unwrap_or(JobError::Provider(error)))?;
         }
-        Ok(Arc::new(Worker { extractor, shared }))
-    }
-}
-
-struct Worker<T> {
-    extractor: Extractor<T>,
-    shared: Arc<Shared>,
-}
-
-impl<T: Extract> Worker<T> {
-    fn work(
-        self: Arc<Self>,
-        documents: impl Stream<Item = Document> + Send,
-        concurrency: usize,
-    ) -> impl Stream<Item = Result<Finished<T>, JobError>> + Send {
-        let mut progress = Progress::new(documents.size_hint().1);
-        let (intake, ending) = (self.shared.clone(), self.shared.clone());
-        let (hasher, mut seen) = (RandomState::new(), HashSet::new());
-        let runs = documents
-            .take_until(async move {
-                intake.stopped.wait().await;
-            })
-            .map(move |mut document| {
-                if !seen.insert(hasher.hash_one(&document.id)) {
-                    document.input =
-                        Err(Error::new(ErrorKind::Input, format!("an earlier document has the id {:?}", document.id)));
-                }
-                let worker = self.clone();
-                async move { worker.finish(document).await.ok() }
-            });
-        let end = async move {
-            let _ = ending.with_journal(Journal::sync);
-            ending.stopped.get().cloned().map(Err)
-        };
-        let finished =
-            runs.buffer_unordered(concurrency).filter_map(ready).inspect(move |finished| progress.count(finished));
-        finished.map(Ok).chain(stream::once(end).filter_map(ready))
-    }
-
-    /// Fails if the job has stopped, which leaves the document to a restart.
-    async fn finish(&self, Document { id, input }: Document) -> Result<Finished<T>, Error> {
-        let input = match input {
-            Ok(input) => input,
-            Err(error) => {
-                let mut stats = Stats::default();
-                stats.outcome = Outcome::Failed(error.kind());
-                return Ok(Finished { id, result: Err(error), stats, is_resumed: false });
-            }
-        };
-        let document = self.shared.journal.as_ref().map(|_| hex(input.fingerprint()));
-        if let Some(Entry::Run { document: earlier, error, stats, .. }) = self.shared.find(Key::Run(&id))?
-            && document == Some(earlier)
-            && let Some(result) = self.restore(&stats, error)
-        {
-            return Ok(Finished { id, result, stats: *stats, is_resumed: true });
-        }
-        let Run { result, stats } = UNSAVED.scope(Cell::new(None), self.extractor.run(input)).await;
-        if let Err(error) = &result {
-            let is_halted = error.kind() == ErrorKind::Budget && self.shared.stopped.initialized();
-            if is_halted || matches!(error.kind(), ErrorKind::Auth | ErrorKind::Quota | ErrorKind::Config) {
-                return Err(self.shared.stop(JobError::Provider(error.clone())));
-            }
-        }
-        if let Some(document) = document {
-            let error = result.as_ref().err().map(Error::to_string);
-            self.shared.append(&Entry::Run { id: id.clone(), document, error, stats: Box::new(stats.clone()) })?;
-        }
-        Ok(Finished { id, result, stats, is_resumed: false })
-    }
-
-    /// None if the document is to be run again.
-    fn restore(&self, stats: &Stats, error: Option<String>) -> Option<Result<T, Error>> {
-        let may_pass = |kind: ErrorKind| {
-            kind.is_transient()
-                || matches!(kind, ErrorKind::Protocol | ErrorKind::Hook | ErrorKind::Budget | ErrorKind::Request)
-        };
-        match stats.outcome {
-            Outcome::Failed(kind)
-                if may_pass(kind) || stats.fallbacks.iter().any(|fallback| may_pass(fallback.kind)) =>
-            {
-                None
-            }
-            Outcome::Failed(kind) => Some(Err(Error::new(kind, error?))),
-            _ => self.extractor.restore(stats).map(Ok),
-        }
+        Ok(Arc::new(Worker { limits: hex(extractor.limits_fingerprint()), extractor, shared }))
     }
 }

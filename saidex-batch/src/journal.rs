@@ -27,7 +27,8 @@ pub(crate) struct Journal {
     synced: Instant,
     /// After a failed write, another would bury the torn line.
     broken: Option<JobError>,
-    pub open_batches: Vec<SubmittedBatch>,
+    /// With whether each is collected.
+    pub open_batches: Vec<(SubmittedBatch, bool)>,
 }
 
 /// The field report of the runs in a journal, counting each document's last run. A job may be writing to it.
@@ -155,11 +156,11 @@ impl Journal {
 
     fn index(&mut self, entry: &Entry, offset: u64) {
         match entry {
-            Entry::Submitted(batch) => {
-                self.open_batches.retain(|open| open.id != batch.id);
-                self.open_batches.push(batch.clone());
+            Entry::Submitted(batch) | Entry::Collected(batch) => {
+                self.open_batches.retain(|(open, _)| open.id != batch.id);
+                self.open_batches.push((batch.clone(), matches!(entry, Entry::Collected(_))));
             }
-            Entry::Closed(id) => self.open_batches.retain(|open| open.id != *id),
+            Entry::Closed(id) => self.open_batches.retain(|(open, _)| open.id != *id),
             _ => self.offsets.extend(entry.key().map(|key| (self.hasher.hash_one(key), offset))),
         }
     }

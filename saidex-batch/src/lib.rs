@@ -19,6 +19,8 @@ mod gate;
 
 mod progress;
 
+mod worker;
+
 mod job;
 
 mod split;

@@ -92,37 +92,36 @@ impl Rounds {
 
     /// Waits for every batch that the journal has open, whichever process submitted it.
     pub async fn collect(&self) -> Result<(), Error> {
-        for mut batch in self.shared.with_journal(|journal| Ok(journal.open_batches.clone()))? {
-            let results = loop {
-                match self.api.poll(&mut batch).await {
-                    Ok(BatchStatus::Ended(results)) => break results,
-                    Ok(BatchStatus::Running) => {}
-                    Err(error) if error.kind().is_transient() => {}
-                    // Refused or gone: left open, it would stop every restart.
-                    Err(error) if error.kind() == ErrorKind::Request => {
-                        return self.close(&batch).await.and(Err(error));
-                    }
-                    Err(error) => return Err(error),
-                }
-                tokio::time::sleep(self.poll_interval).await;
-            };
-            for line in results.lines().filter(|line| !line.trim().is_empty()) {
-                let unreadable = |cause| {
-                    Error::new(ErrorKind::Protocol, format!("a result of batch {} is unreadable: {cause}", batch.id))
-                };
-                let Identified { custom_id } = serde_json::from_str(line).map_err(unreadable)?;
-                self.shared.append(&Entry::Result { request: custom_id, line: line.into() })?;
-            }
-            // Now with the files of its results, so that a restart can delete those too.
-            self.record(&Entry::Submitted(batch.clone()))?;
-            self.close(&batch).await?;
+        for (mut batch, is_collected) in self.shared.with_journal(|journal| Ok(journal.open_batches.clone()))? {
+            let refusal = if is_collected { None } else { self.download(&mut batch).await? };
+            self.api.delete(&batch).await?;
+            self.record(&Entry::Closed(batch.id))?;
+            refusal.map_or(Ok(()), Err)?;
         }
         Ok(())
     }
 
-    async fn close(&self, batch: &SubmittedBatch) -> Result<(), Error> {
-        self.api.delete(batch).await?;
-        self.record(&Entry::Closed(batch.id.clone()))
+    /// Puts a batch's results in the journal, or gives the reason why the provider refused it.
+    async fn download(&self, batch: &mut SubmittedBatch) -> Result<Option<Error>, Error> {
+        let results = loop {
+            match self.api.poll(batch).await {
+                Ok(BatchStatus::Ended(results)) => break results,
+                Ok(BatchStatus::Refused(reason)) => return Ok(Some(reason)),
+                Err(error) if !error.kind().is_transient() => {
+                    return Err(Error::new(error.kind(), format!("cannot collect batch {}: {error}", batch.id)));
+                }
+                _ => tokio::time::sleep(self.poll_interval).await,
+            }
+        };
+        for line in results.lines().filter(|line| !line.trim().is_empty()) {
+            let unreadable = |cause| {
+                Error::new(ErrorKind::Protocol, format!("a result of batch {} is unreadable: {cause}", batch.id))
+            };
+            let Identified { custom_id } = serde_json::from_str(line).map_err(unreadable)?;
+            self.shared.append(&Entry::Result { request: custom_id, line: line.into() })?;
+        }
+        self.record(&Entry::Collected(batch.clone()))?;
+        Ok(None)
     }
 
     fn record(&self, entry: &Entry) -> Result<(), Error> {

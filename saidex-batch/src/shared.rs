@@ -23,7 +23,7 @@ pub(crate) struct Shared {
 }
 
 impl Shared {
-    /// Stops the job, and gives the error that ends the caller's run without trying a fallback.
+    /// Stops the job, and gives the error that ends the caller's run.
     pub fn stop(&self, cause: JobError) -> Error {
         // The first cause stands.
         let _ = self.stopped.set(cause);
@@ -53,5 +53,6 @@ impl Shared {
 }
 
 fn halted() -> Error {
-    Error::new(ErrorKind::Budget, "the job has stopped")
+    // The one kind that leads to no fallback, no salvage and no refusal value.
+    Error::new(ErrorKind::Hook, "the job has stopped")
 }

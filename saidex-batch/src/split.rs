@@ -183,8 +183,18 @@ fn locate<T>(values: Vec<T>, spans: &[Span], piece: &Range<usize>) -> Vec<Locate
 }
 
 fn drop_duplicates<T: PartialEq>(before: &[Located<T>], overlap: &[Located<T>], after: &mut Vec<Located<T>>) {
+    let mut duplicates: Vec<_> = overlap.iter().map(|item| &item.value).collect();
+    // Out of its context the overlap may give nothing, but two items on the same bytes are still one.
+    let places = |item: &Located<T>| item.spans.iter().map(|span| span.range.clone()).collect::<Vec<_>>();
+    for item in before.iter().filter(|item| !item.spans.is_empty()) {
+        if !duplicates.contains(&&item.value)
+            && after.iter().any(|other| other.value == item.value && places(other) == places(item))
+        {
+            duplicates.push(&item.value);
+        }
+    }
     let mut unmatched: Vec<_> = before.iter().map(|item| &item.value).collect();
-    for Located { value, .. } in overlap {
+    for value in duplicates {
         if let Some(earlier) = unmatched.iter().position(|other| *other == value)
             && let Some(later) = after.iter().position(|other| other.value == *value)
         {

@@ -84,6 +84,7 @@ pub struct Rules {
     default: Compare,
     fields: HashMap<String, Compare>,
     tag: Option<String>,
+    sets: Vec<String>,
 }
 
 /// How one field of one answer compares with its label.
@@ -111,12 +112,18 @@ impl Default for Rules {
 impl Rules {
     /// Compares every field in this way.
     pub fn new(default: Compare) -> Self {
-        Self { default, fields: HashMap::new(), tag: None }
+        Self { default, fields: HashMap::new(), tag: None, sets: Vec::new() }
     }
 
     /// Compares one field, such as `total` or `parties[].name`, in another way.
     pub fn field(mut self, path: impl Into<String>, compare: Compare) -> Self {
         self.fields.insert(path.into(), compare);
+        self
+    }
+
+    /// Treats a list as a set: extracted items that match each other count once.
+    pub fn set(mut self, path: impl Into<String>) -> Self {
+        self.sets.push(path.into());
         self
     }
 
@@ -148,16 +155,24 @@ impl Rules {
             }
             return;
         }
+        let distinct = extracted.as_array().filter(|_| self.sets.iter().any(|set| set == path)).map(|items| {
+            let is_first =
+                |&(at, item): &(usize, &Value)| self.matched(path, std::slice::from_ref(item), &items[..at]) == 0;
+            items.iter().enumerate().filter(is_first).map(|(_, item)| item.clone()).collect::<Value>()
+        });
+        let extracted = distinct.as_ref().unwrap_or(extracted);
+        let is_list = gold.is_array() || (gold.is_null() && extracted.is_array());
         let matched_items =
-            gold.as_array().map(|items| if can_be_right { self.matched(path, items, items_of(extracted)) } else { 0 });
+            is_list.then(|| if can_be_right { self.matched(path, items_of(gold), items_of(extracted)) } else { 0 });
         let is_right = can_be_right
             && match matched_items {
+                _ if gold.is_null() => extracted.is_null(),
                 Some(matched) => {
                     matched == items_of(gold).len()
                         && matched == items_of(extracted).len()
                         && (extracted.is_array() || extracted.is_null())
                 }
-                None if gold.is_null() || extracted.is_null() => gold == extracted,
+                None if extracted.is_null() => false,
                 None => self.fields.get(path).unwrap_or(&self.default).0(gold, extracted),
             };
         let field = if path.is_empty() { "(whole value)" } else { path }.into();

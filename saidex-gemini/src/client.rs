@@ -6,6 +6,8 @@ use saidex_http::{Endpoint, env_var, model_name};
 
 use crate::wire::GenerateContent;
 
+/// A long reply that is not streamed can take this long to begin.
+const IDLE_TIMEOUT: std::time::Duration = std::time::Duration::from_secs(1200);
 const DEFAULT_BASE_URL: &str = "https://generativelanguage.googleapis.com";
 
 /// The one that has the `-latest` names of models.
@@ -61,7 +63,8 @@ impl Gemini {
             endpoint,
             profile,
             wire: GenerateContent { model, version: DEFAULT_VERSION.into() },
-        })))
+        }))
+        .idle_timeout(IDLE_TIMEOUT))
     }
 
     /// Sends this key.

@@ -101,7 +101,12 @@ impl Policy {
             .with_jitter();
         let send_in_turn = || async {
             pause.wait().await;
-            send().await
+            // Also when this call will not be repeated: the others must still wait.
+            send().await.inspect_err(|failure| {
+                if failure.kind == ErrorKind::RateLimit {
+                    pause.extend(failure.retry_after.unwrap_or(self.backoff).min(MAX_RETRY_AFTER));
+                }
+            })
         };
         send_in_turn
             .retry(backoff)

@@ -62,7 +62,7 @@ impl BatchApi for OpenAi {
             "completed" | "expired" | "cancelled" => {}
             "failed" => {
                 let cause = format!("the batch was refused: {}", text_at(&state["errors"]["data"][0], "message"));
-                return Err(self.0.endpoint.error(Failure::new(ErrorKind::Request, cause)));
+                return Ok(BatchStatus::Refused(self.0.endpoint.error(Failure::new(ErrorKind::Request, cause))));
             }
             _ => return Ok(BatchStatus::Running),
         }

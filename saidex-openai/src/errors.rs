@@ -44,8 +44,12 @@ pub(crate) fn failure(error: &Value, status: Option<u16>, request: &Request) -> 
         _ if any(QUOTA, &labels) => ErrorKind::Quota,
         _ if any(OVERFLOW, &all) => ErrorKind::ContextOverflow,
         _ if any(FILTER, &labels) => ErrorKind::Filtered,
+        Some(403) if any(&["moderation", "flagged"], &all) => ErrorKind::Filtered,
+        Some(400 | 404 | 422 | 501) if refuses_output => ErrorKind::Unsupported,
         // llama.cpp answers 500 to a feature that it was started without.
-        None | Some(400 | 404 | 422 | 500 | 501) if refuses_output => ErrorKind::Unsupported,
+        None | Some(500) if refuses_output && any(&["support", "requires", "conversion failed"], &all) => {
+            ErrorKind::Unsupported
+        }
         Some(status) => Failure::kind_of_status(status),
         None if any(&["rate_limit", "slow_down"], &labels) => ErrorKind::RateLimit,
         None if any(&["api_key", "authentication"], &labels) => ErrorKind::Auth,

@@ -93,7 +93,12 @@ impl Format {
     pub fn events(self, events: Vec<Value>) -> Reply {
         let name = |event: &Value| event["type"].as_str().map(|name| format!("\r\nevent: {name}")).unwrap_or_default();
         let end = (self == Self::Chat).then(|| "[DONE]".to_owned());
-        Reply::events(events.iter().map(|event| format!("{event}{}", name(event))).chain(end))
+        let mut reply = Reply::events(events.iter().map(|event| format!("{event}{}", name(event))).chain(end));
+        if self == Self::Gemini {
+            // It sends no comments, and its own SDK cannot read one.
+            reply.chunks.iter_mut().for_each(|chunk| drop(chunk.drain(..": ping\r\n\r\n".len())));
+        }
+        reply
     }
 
     /// The status and the body.

@@ -98,3 +98,13 @@ fn labelled_files_as_people_save_them() {
         assert!(read(&text).unwrap_err().contains(cause));
     }
 }
+
+#[test]
+fn a_set_counts_repeats_once_and_items_that_the_label_lacks_count_against_precision() {
+    let rules = Rules::new(Compare::text()).set("a");
+    let verdicts = rules.judge(&json!({"a": ["x", "y"], "b": null}), Some(&json!({"a": ["X", "x", "y"], "b": ["z"]})));
+    assert_eq!(
+        Vec::from_iter(verdicts.iter().map(|verdict| (verdict.is_right, verdict.matched_items))),
+        [(true, Some(2)), (false, Some(0))]
+    );
+}

@@ -57,6 +57,8 @@ fn texts_match_on_word_boundaries_across_spellings() {
         ("C++", "C and Rust", None),
         ("250", "1,250,000", None),
         ("500", "a loss of -500", None),
+        ("500", "(-500), $-500, net:-500, –500", None),
+        ("1.10", "clause 1.1", None),
         ("", "anything", None),
         ("-", "anything", None),
     ]);
@@ -64,6 +66,8 @@ fn texts_match_on_word_boundaries_across_spellings() {
         ("a\nb", "a\r\nb", Some("a\r\nb")),
         ("Ann", "ann, Anne", None),
         ("25", "1,25", None),
+        ("5000", "5k", None),
+        ("500", "(-500)", None),
         ("", "a", None),
     ]);
 }
@@ -109,6 +113,13 @@ fn numbers_match_by_value() {
         (1_000_000.0, "4.2 million", None),
         (12.0, "code A12, at 10:12 on 12/03/2026", None),
         (1.25, "1,250 and 3.50", None),
+        (4.2, "$4.2\nbillion, 4,2\u{A0}millions", None),
+        (250.0, "1 250 500 € or 1 250,00 €", None),
+        (500.0, "–500", None),
+        (2.0, "deux cents, two trillion, two point five", None),
+        (7.0, "15 Sept 2026", None),
+        (25.0, "aged twenty. Five came", None),
+        (5.0, "five cents", Some("five")),
     ]);
     assert!(found::<Plain<f64>>(1.25, "1.250", Locale::new().decimal_comma()).is_none());
     assert!(found::<Plain<f64>>(1250, "1.250", Locale::new().decimal_comma()).is_some());
@@ -139,6 +150,11 @@ fn dates_and_times_match_by_value() {
         ("2026-03-01", "March 2026", None),
         ("2018-03-01", "Mar 1 18:24", None),
         ("2026-03-01", "1 3 2026", None),
+        ("2026-04-05", "March 1, 2026 - April 5, 2027", None),
+        ("2015-03-01", "March 1-15, 2026", None),
+        ("2010-03-01", "March 1, 10 am", None),
+        ("1918-05-17", "17/05/18", None),
+        ("1965-05-17", "17/05/65", Some("17/05/65")),
         ("2026-03-04", "from 25/12/2025 to 03/04/2026", None),
     ]);
     assert!(found::<Plain<Date>>("2026-03-04", "03/04/2026", Locale::new().day_first()).is_none());
@@ -147,6 +163,12 @@ fn dates_and_times_match_by_value() {
         ("2026-03-01T21:30:00", "1 March 2026, 9:30 p.m.", Some("1 March 2026")),
         ("2026-03-01T09:30:00", "1 March 2026, 9:30 p.m.", None),
     ]);
+    check::<Plain<jiff::civil::Time>, _>(&[
+        ("10:30:00", "TIME:10:30", Some("10:30")),
+        ("01:10:00", "scale 1:100", None),
+        ("06:24:00", "6:24\u{202F}PM", None),
+    ]);
+    check::<Plain<rust_decimal::Decimal>, _>(&[("12.50", "12,50 €", Some("12,50"))]);
 }
 
 #[test]

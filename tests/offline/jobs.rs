@@ -174,3 +174,37 @@ async fn the_token_cap_stops_the_job() {
     assert!(matches!(results[..], [Ok(_), Ok(_), Ok(_), Err(JobError::TokenCap(250))]));
     assert_eq!(model.requests().len(), 3);
 }
+
+#[tokio::test]
+async fn a_stop_is_never_a_refusal_value_or_a_reason_to_fall_back() {
+    #[derive(Debug, Extract)]
+    #[extract(refusal = Self::none)]
+    struct Count(u8);
+    impl Count {
+        fn none() -> Self {
+            Self(0)
+        }
+    }
+    let spare = Scripted::new(["7"; 2]);
+    let model = costing(100, &["no idea"]);
+    let results: Vec<_> = Job::new(Count::extractor(&model))
+        .token_cap(50)
+        .concurrency(1)
+        .run(documents(2))
+        .map_ok(|done| done.result.unwrap().0)
+        .collect()
+        .await;
+    assert!(matches!(results[..], [Err(JobError::TokenCap(_))]));
+    let model = Scripted::new([""; 0]).then_fail(Error::new(ErrorKind::Quota, "spent"));
+    let first = Job::new(Count::extractor(&model).fallback(&spare, 1)).concurrency(1).run(documents(2)).next().await;
+    assert!(matches!(first, Some(Err(JobError::Provider(_)))) && spare.requests().is_empty());
+}
+
+#[tokio::test]
+async fn a_failure_is_tried_again_under_higher_limits() {
+    let journal = tempfile::NamedTempFile::new().unwrap();
+    all(job(&Scripted::new([ANN, "{}", "[1]"]), journal.path()), 2).await.unwrap();
+    let patient =
+        Job::new(Person::extractor(&Scripted::new(["[1]", ANN])).attempts(3)).concurrency(1).journal(journal.path());
+    assert_eq!(summary(&all(patient, 2).await.unwrap()), [(true, Ok(30)), (false, Ok(30))]);
+}

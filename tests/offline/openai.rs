@@ -205,3 +205,21 @@ async fn items_arrive_before_the_reply_ends_and_dropping_the_stream_hangs_up() {
     drop(items);
     tokio::time::timeout(Duration::from_secs(30), mock.hung_up.notified()).await.unwrap();
 }
+
+#[tokio::test]
+async fn errors_are_not_taken_for_their_neighbours() {
+    for (reply, kind) in [
+        (error(403, "", "Your input was flagged by moderation"), ErrorKind::Filtered),
+        (error(500, "", "the schema worker crashed"), ErrorKind::Server),
+    ] {
+        assert_eq!(Person::extract(&client(&Mock::start([reply]).await), "text").await.unwrap_err().kind(), kind);
+    }
+}
+
+#[tokio::test]
+async fn a_rate_limit_pauses_the_next_call_even_without_retries() {
+    let mock = Mock::start([error(429, "", "slow").header("retry-after-ms", 200), completion(ANN)]).await;
+    let (client, started) = (client(&mock).retries(0), Instant::now());
+    assert!(Person::extract(&client, "text").await.is_err() && Person::extract(&client, "text").await.is_ok());
+    assert!(started.elapsed() >= Duration::from_millis(200));
+}

@@ -177,3 +177,36 @@ async fn a_salvaged_or_reviewed_value_must_pass_the_checks() {
         Score::extractor(&Scripted::new([r#"{"points": 1}"#])).review(|score, _| score.points = 99).extract("text");
     assert!(spoilt.await.unwrap_err().to_string().contains("points: expected a number <= 10"));
 }
+
+#[tokio::test]
+async fn a_patch_in_another_shape_does_not_empty_the_other_fields() {
+    #[derive(Debug, Extract)]
+    struct Sale {
+        seller: Option<Person>,
+        note: Option<String>,
+    }
+    let whole = format!(r#"{{"seller": {ANN}, "note": "paid"}}"#);
+    let model = Scripted::new([whole.replace("30", "-1"), format!(r#"{{"seller": {ANN}}}"#), whole]);
+    let sale = Sale::extractor(&model).reask(Reask::Patch).extract("text").await.unwrap();
+    assert_eq!((sale.seller.unwrap().age, sale.note.as_deref()), (30, Some("paid")));
+}
+
+#[tokio::test]
+async fn a_repeated_answer_still_gets_the_higher_effort() {
+    assert!(
+        Person::extractor(&Scripted::new(["{}", "{}", ANN]))
+            .efforts(["low", "medium", "high"])
+            .extract("text")
+            .await
+            .is_ok()
+    );
+}
+
+#[tokio::test]
+async fn a_wrong_date_is_answered_with_the_documents_dates() {
+    #[derive(Debug, Extract)]
+    struct Day(#[extract(grounded)] saidex::Date);
+    let model = Scripted::new(["1705-05-17", "2018-05-17"]);
+    assert_eq!(Day::extract(&model, "on 17/05/18").await.unwrap().0.year(), 2018);
+    assert!(model.requests()[1].turns[2].text().contains("whose dates are: 2018-05-17"));
+}

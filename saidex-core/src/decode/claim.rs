@@ -47,8 +47,17 @@ impl Decoder<'_> {
                     variant.map_or(vec![node.text().into()], |variant| variant.names().map(str::to_owned).collect());
             }
             (Ok(text), Shape::Text(format)) if format.layout.is_some() && self.claim_moment(&text, node) => return,
+            (Ok(text), Shape::Text(format))
+                if format.layout.is_none() && self.grounding.matching == Matching::Exact =>
+            {
+                claim.texts = vec![text]
+            }
             (Ok(text), _) => {
-                let is_plain_number = number::is_json(&text) && !text.contains(['e', 'E']);
+                // Clause "1.10" is not clause 1.1.
+                let is_label = matches!(shape, Shape::Text(format) if format.layout.is_none())
+                    && text.contains('.')
+                    && text.ends_with('0');
+                let is_plain_number = number::is_json(&text) && !text.contains(['e', 'E']) && !is_label;
                 claim.number = is_plain_number.then(|| number::plain(&text)).flatten();
                 (claim.date, claim.texts) = (date::iso(&text), vec![text]);
             }

@@ -21,6 +21,19 @@ impl<T: Extract> Extractor<T> {
         self.options.fingerprint()
     }
 
+    /// A hash of the options that only limit a run: attempts, tokens and turns. Under others, a
+    /// failed run may succeed.
+    pub fn limits_fingerprint(&self) -> u64 {
+        let options = &self.options;
+        let attempts: Vec<_> = options.models.iter().map(|model| model.attempts).collect();
+        let mut hash = Fingerprint::default();
+        hash.add(
+            serde_json::json!([attempts, options.sampling.max_tokens, options.token_budget, options.toolbox.max_turns])
+                .to_string(),
+        );
+        hash.finish()
+    }
+
     /// The value of an earlier run, from its stats. None if it had none, or if it no longer passes
     /// the checks that need no source.
     pub fn restore(&self, stats: &Stats) -> Option<T> {

@@ -52,7 +52,16 @@ impl<T: Decode> Judged<T> {
                 Ok(json) => Self::of_json(&json, patch.repairs(repairs.to_vec()), reading),
                 Err(issue) => Self::new((None, issue.into())),
             },
-            None => Self::new(read_answer(text, reading)),
+            None => {
+                let whole = Self::new(read_answer(text, reading));
+                if patch.zip(whole.json.as_deref()).is_some_and(|((patch, _), json)| !patch.is_covered_by(json)) {
+                    return Self::new((
+                        None,
+                        Issue::of(IssueKind::Ambiguous, "this is neither the corrections nor the whole answer").into(),
+                    ));
+                }
+                whole
+            }
         }
     }
 

@@ -178,7 +178,9 @@ impl<T: Decode> Runner<'_, T> {
             && self.last_issues.iter().any(|issue| issue.kind() == IssueKind::Ungrounded);
         match attempts {
             _ if is_uncheckable && !self.context.has_text() => Some("no answer can pass the checks".into()),
-            _ if is_repeat => Some("the model gave the same rejected answer twice".into()),
+            _ if is_repeat && attempts >= self.options.efforts.len() => {
+                Some("the model gave the same rejected answer twice".into())
+            }
             _ if attempts < model.attempts as usize => None,
             1 => Some("no answer passed the checks in 1 attempt".into()),
             _ => Some(format!("no answer passed the checks in {attempts} attempts")),

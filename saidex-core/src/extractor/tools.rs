@@ -24,7 +24,7 @@ const MAX_ERROR_CHARS: usize = 4000;
 #[derive(Clone, Debug)]
 pub(super) struct Toolbox {
     pub tools: Vec<Tool>,
-    max_turns: u32,
+    pub max_turns: u32,
     timeout: Duration,
     max_result_bytes: usize,
 }

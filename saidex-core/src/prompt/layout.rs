@@ -137,7 +137,7 @@ impl<'a> Prompt<'a> {
         let feedback = if reply.calls.is_empty() { vec![Turn::user(text)] } else { results(&reply, &text, true) };
         if reply.calls.is_empty() && reply.text.trim().is_empty() {
             // Several servers refuse an assistant turn with nothing in it.
-            reply.text = "(no answer)".into();
+            (reply.text, reply.opaque) = ("(no answer)".into(), None);
         }
         turns.push(Turn::Assistant(reply));
         turns.extend(feedback);

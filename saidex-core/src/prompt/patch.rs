@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use serde_json::Value;
+
 use super::Target;
 use crate::decode::{Places, RawEntries};
 use crate::issue::{Issue, IssueKind, Path, Rejection, Repair, RepairKind};
@@ -44,6 +46,13 @@ impl Patch {
         reply.0.iter().all(|(key, _)| self.paths.iter().any(|path| path.to_string() == *key))
     }
 
+    /// Whether an answer has a value wherever the earlier one had a good one. If not, it may be a
+    /// patch in another shape, and to read it as the whole would empty the optional fields.
+    pub fn is_covered_by(&self, answer: &str) -> bool {
+        let good = self.places.fill(&vec!["null"; self.paths.len()]);
+        good.parse().ok().zip(answer.parse().ok()).is_some_and(|(good, answer)| covers(&answer, &good))
+    }
+
     /// The earlier answer with the reply's values in it.
     pub fn merge(&self, reply: &RawEntries) -> Result<String, Issue> {
         let value = |path: &Path| {
@@ -75,5 +84,14 @@ impl Patch {
         };
         earlier.extend(self.paths.iter().zip(self.places.old_values()).map(patched));
         earlier
+    }
+}
+
+fn covers(answer: &Value, earlier: &Value) -> bool {
+    match earlier {
+        Value::Null => true,
+        Value::Object(entries) => entries.iter().all(|(key, value)| covers(&answer[key], value)),
+        Value::Array(items) => items.iter().enumerate().all(|(position, item)| covers(&answer[position], item)),
+        _ => !answer.is_null(),
     }
 }

@@ -27,7 +27,7 @@ pub trait BatchApi: Provider {
     ///
     /// # Errors
     ///
-    /// If the provider cannot be asked, or has refused the whole batch.
+    /// If the provider cannot be asked.
     async fn poll(&self, batch: &mut SubmittedBatch) -> Result<BatchStatus, Error>;
 
     /// Reads the line of results that has a request's id under `custom_id`.
@@ -70,4 +70,6 @@ pub enum BatchStatus {
     Running,
     /// It has ended, with these results as JSON Lines, in any order. A request may have none.
     Ended(String),
+    /// The provider has refused all of it, for this reason.
+    Refused(Error),
 }

@@ -189,7 +189,9 @@ impl Lowering {
         // A field's value is a new object, in which the same type may be flattened again.
         let flattening = std::mem::take(&mut self.flattening);
         let outer = self.is_grounded;
-        self.is_grounded = field.grounding.map_or(outer, |own| own.matching != Matching::Off && !own.only_flags);
+        self.is_grounded = field
+            .grounding
+            .map_or(outer, |own| !matches!(own.matching, Matching::Off | Matching::Exact) && !own.only_flags);
         let mut part = described(self.part((field.shape)()), field.docs);
         self.is_grounded = outer;
         self.flattening = flattening;

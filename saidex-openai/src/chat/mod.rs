@@ -26,7 +26,8 @@ pub(crate) struct Chat {
 
 impl Chat {
     pub fn tool(&self, schema: &Schema) -> Result<Value, Error> {
-        content::tool(schema, &self.habits)
+        let is_ollama = self.is_ollama.load(std::sync::atomic::Ordering::Relaxed);
+        content::tool(schema, &if is_ollama { crate::Server::Ollama.habits() } else { self.habits })
     }
 }
 
@@ -42,7 +43,8 @@ impl Wire for Chat {
     fn failure(&self, request: &Request, status: u16, body: &[u8]) -> Result<Response, Failure> {
         // Groq answers 400 to a reply that does not fit the schema. That is one for us to read, or to ask again for.
         match serde_json::from_slice::<Value>(body).unwrap_or_default()["error"]["failed_generation"].as_str() {
-            Some(reply) => Ok(Response::text(reply)),
+            // With tools it may be a broken call, which must not pass for a plain answer.
+            Some(reply) => Ok(Response::text(if request.tools.is_empty() { reply } else { "" })),
             None => Err(errors::failure_in_body(body, status, request)),
         }
     }

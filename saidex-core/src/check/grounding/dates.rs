@@ -1,7 +1,7 @@
 //! Finding dates and times by their value.
 
 use std::borrow::Cow;
-use std::cell::LazyCell;
+use std::cell::{Cell, LazyCell};
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
@@ -15,6 +15,8 @@ use crate::spelling::{Locale, Unreadable};
 
 /// How far from its year the rest of a date is looked for.
 const REACH_CHARS: usize = 48;
+
+const FIRST_SHORT_YEAR_OF_1900S: &str = "30";
 
 pub(super) fn find(claims: &[&Claim], text: &str, locale: Locale, found: &mut Found) {
     let mut dates: HashMap<Date, Vec<usize>> = HashMap::new();
@@ -104,6 +106,11 @@ fn around(
         part => to_ascii(part).to_lowercase().into(),
     };
     let digits = lower(&year);
+    let is_taken = Cell::new(false);
+    let mut offer = |date, span| {
+        is_taken.set(true);
+        offer(date, span);
+    };
     let mut read = |parts: [&str; 3], span: Range<usize>| match from_parts(parts, Locale::new()) {
         Ok(date) => offer(date, span),
         Err(Unreadable::Ambiguous) => {
@@ -129,15 +136,16 @@ fn around(
     {
         let (span, first, second) = (first.start..year.end, lower(&first), lower(&second));
         if is_short {
-            ["19", "20"]
-                .iter()
-                .for_each(|century| read([&first, &second, &format!("{century}{digits}")], span.clone()));
+            let centuries = if *digits < *FIRST_SHORT_YEAR_OF_1900S { &["20"][..] } else { &["19", "20"] };
+            centuries.iter().for_each(|century| read([&first, &second, &format!("{century}{digits}")], span.clone()));
         } else {
             read([&first, &second, &digits], span);
         }
     }
     let mut later = parts(text, text[year.end..].char_indices().map(|(at, c)| (year.end + at, c)));
+    // A year that ends one date does not begin the next.
     if !is_short
+        && !is_taken.get()
         && !text[year.end..].starts_with(',')
         && let (Some(second), Some(third)) = (later.next(), later.next())
         && holds_together(text, [&year, &second, &third], false)
@@ -174,9 +182,14 @@ fn holds_together(text: &str, parts: [&Range<usize>; 3], has_short_year: bool) -
             || after.strip_prefix(marks).is_some_and(|text| text.starts_with(is_digit))
     };
     if parts.iter().any(|part| !text[part.start..].starts_with(is_digit)) {
-        // "Mar 1 18:24" has no year.
-        return !(has_short_year && goes_on(&[':', '.', ',', '/']))
-            && !gaps.iter().any(|gap| gap.contains([':', '(', ')', ';']));
+        // "Mar 1 18:24", "March 1, 10 am" and "March 1-15" have no year, and "March 1, 15, 2026" has one.
+        let next =
+            after.trim_start_matches([',', ' ']).split(|c: char| !c.is_alphanumeric()).next().unwrap_or_default();
+        let is_year = next.len() == 4 && ["19", "20"].iter().any(|century| next.starts_with(century));
+        let is_no_year = goes_on(&[':', '.', ',', '/'])
+            || meridiem(after).is_some()
+            || (gaps[0] != gaps[1] && (is_year || ["-", "–", "&"].contains(&gaps[1])));
+        return !(has_short_year && is_no_year) && !gaps.iter().any(|gap| gap.contains([':', '(', ')', ';']));
     }
     match gaps {
         ["年" | "년", "月" | "월"] => true,
@@ -188,10 +201,9 @@ fn holds_together(text: &str, parts: [&Range<usize>; 3], has_short_year: bool) -
 /// The time of day whose hour is at `hour`: `18:24`, `6:24:05 PM`, `18h24` or `6pm`.
 fn time_at(text: &str, hour: Range<usize>) -> Option<(Time, Range<usize>)> {
     let mut numbers = [
-        text[hour.clone()]
-            .parse::<i8>()
-            .ok()
-            .filter(|_| !text[..hour.start].ends_with([':', '.']) || text[..hour.start].ends_with(": "))?,
+        text[hour.clone()].parse::<i8>().ok().filter(|_| {
+            !text[..hour.start].strip_suffix([':', '.']).is_some_and(|earlier| earlier.ends_with(is_digit))
+        })?,
         0,
         0,
     ];
@@ -199,23 +211,24 @@ fn time_at(text: &str, hour: Range<usize>) -> Option<(Time, Range<usize>)> {
     for number in &mut numbers[1..] {
         let two_digits = text[end..]
             .strip_prefix([':', 'h'])
-            .and_then(|rest| rest.get(..2))
+            .and_then(|rest| rest.split_at_checked(2).filter(|(_, later)| !later.starts_with(is_digit)))
+            .map(|(digits, _)| digits)
             .filter(|digits| digits.chars().all(is_digit));
         let Some(parsed) = two_digits.and_then(|digits| digits.parse().ok()) else { break };
         (*number, end) = (parsed, end + 3);
     }
-    let suffix: String = text[end..]
-        .trim_start_matches(' ')
-        .chars()
-        .filter(|&c| c != '.')
-        .take(3)
-        .take_while(char::is_ascii_alphabetic)
-        .collect();
-    match &*suffix.to_lowercase() {
-        "am" if numbers[0] <= 12 => numbers[0] %= 12,
-        "pm" if numbers[0] <= 12 => numbers[0] = numbers[0] % 12 + 12,
+    match meridiem(&text[end..]) {
+        Some(hours) if numbers[0] <= 12 => numbers[0] = numbers[0] % 12 + hours,
         _ if end == hour.end => return None,
         _ => {}
     }
     Some((Time::new(numbers[0], numbers[1], numbers[2], 0).ok()?, hour.start..end))
+}
+
+/// The hours that a leading "am" or "pm" adds.
+fn meridiem(text: &str) -> Option<i8> {
+    let text = text.trim_start_matches(|c: char| c.is_whitespace() && c != '\n');
+    let word: String =
+        text.chars().take(5).filter(|&c| c != '.').take(3).take_while(char::is_ascii_alphabetic).collect();
+    [("am", 0), ("pm", 12)].into_iter().find_map(|(name, hours)| word.eq_ignore_ascii_case(name).then_some(hours))
 }

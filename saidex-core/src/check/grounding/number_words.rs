@@ -8,7 +8,7 @@ use super::Words;
 enum Term {
     Value(u64),
     Times(u64),
-    /// A part of a longer number that we cannot read, such as "cent".
+    /// A part of a longer number that we cannot read, such as "trente".
     Unknown,
 }
 
@@ -46,7 +46,8 @@ fn term(word: &str) -> Option<Term> {
         "thousand" => return Some(Term::Times(1_000)),
         "million" => return Some(Term::Times(1_000_000)),
         "billion" => return Some(Term::Times(1_000_000_000)),
-        "trente" | "quarante" | "cinquante" | "soixante" | "vingts" | "mille" | "millions" | "millionen" => {
+        "trente" | "quarante" | "cinquante" | "soixante" | "vingts" | "mille" | "millions" | "millionen"
+        | "milliard" | "milliards" | "milliarden" | "hundert" | "tausend" | "trillion" | "point" => {
             return Some(Term::Unknown);
         }
         _ => return None,
@@ -87,12 +88,24 @@ impl Reading {
     }
 }
 
-pub(super) fn each(words: &Words, mut offer: impl FnMut(u64, Range<usize>)) {
+pub(super) fn each(words: &Words, text: &str, mut offer: impl FnMut(u64, Range<usize>)) {
     let (mut open, mut previous): (Option<Reading>, _) = (None, "");
     for (word, span) in words.iter().chain([("", 0..0)]) {
-        let term = term(word);
+        let term = match word {
+            "sept" if !text[span.clone()].starts_with('s') => None,
+            // Hundreds after a French number, and money after an English one.
+            "cent" | "cents" if ["deux", "trois", "quatre", "cinq", "sept", "huit", "neuf"].contains(&previous) => {
+                Some(Term::Unknown)
+            }
+            _ => term(word),
+        };
+        let is_apart = |reading: &Reading| {
+            let gap = text.get(reading.span.end..span.start).unwrap_or_default();
+            gap.contains(['.', ';', ':', '!', '?']) || (gap.contains(',') && !matches!(reading.last, Term::Times(_)))
+        };
         let bridges = word == "and" && open.as_ref().is_some_and(|reading| matches!(reading.last, Term::Times(_)));
-        if let Some(done) = open.take_if(|reading| !bridges && term.is_none_or(|term| !reading.takes(term)))
+        if let Some(done) =
+            open.take_if(|reading| !bridges && term.is_none_or(|term| !reading.takes(term) || is_apart(reading)))
             && done.is_readable
         {
             offer(done.total.saturating_add(done.group), done.span);

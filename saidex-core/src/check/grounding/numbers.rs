@@ -49,7 +49,7 @@ pub(super) fn find(claims: &[&Claim], source: &Source, locale: Locale, found: &m
         }
     });
     if !is_done {
-        number_words::each(source.words(), |value, span| is_done = offer(&value.to_string(), &span));
+        number_words::each(source.words(), text, |value, span| is_done = offer(&value.to_string(), &span));
     }
 }
 
@@ -86,8 +86,9 @@ fn each_numeral(text: &str, mut offer: impl FnMut(Range<usize>)) {
         if groups.len() > 1 {
             offer(first.start..last.end);
         }
-        // "2 150.00" may be a quantity and a price. "1 000" and "1 250 000" are not several numbers.
-        if groups.len() == 1 || !groups[1..].iter().any(|group| text[group.clone()].starts_with('0')) {
+        // "2 150.00" may be a quantity and a price. "1 250" and "1 250,00" are not several numbers.
+        let is_price = |group: &str| group.contains('.') && !group.starts_with('0');
+        if groups.len() == 1 || (groups.len() == 2 && is_price(&text[last.clone()])) {
             groups.iter().cloned().for_each(&mut offer);
         }
         let written = &text[first.clone()];
@@ -143,12 +144,11 @@ impl<'t> Numeral<'t> {
             return None;
         }
         let has_minus = before
-            .strip_suffix(['-', '−'])
+            .strip_suffix(['-', '−', '–'])
             .is_some_and(|earlier| !earlier.ends_with(|c| is_letter(c) || matches!(c, '-' | '%' | ')')));
         let ends_in_minus =
             after.strip_prefix('-').is_some_and(|later| !later.starts_with(|c| is_letter(c) || c == '-'));
-        let next_word =
-            after.strip_prefix(' ').unwrap_or(after).split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
+        let next_word = after.trim_start().split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
         let scale = SCALES.iter().find(|(words, ..)| words.iter().any(|word| word.eq_ignore_ascii_case(next_word)));
         Some(Self {
             written,

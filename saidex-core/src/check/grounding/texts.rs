@@ -124,7 +124,9 @@ fn is_boundary(text: &str, at: usize) -> bool {
     match (before.next(), before.next(), after.next(), after.next()) {
         (Some('.' | ','), Some('0'..='9'), Some('0'..='9'), _)
         | (Some('0'..='9'), _, Some('.' | ','), Some('0'..='9')) => false,
-        (Some('-'), None | Some(' '), Some('0'..='9'), _) => false,
+        (Some('-' | '−' | '–'), earlier, Some('0'..='9'), _) if earlier.is_none_or(super::words::may_precede_sign) => {
+            false
+        }
         (before, _, after, _) => !(joins(before) && joins(after)),
     }
 }

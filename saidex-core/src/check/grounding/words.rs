@@ -45,7 +45,7 @@ impl Words {
                 '.' | ',' if last == Last::Digit && rest().starts_with(|c| digit(c).is_some()) => {
                     words.push(c, span, last, last)
                 }
-                '-' | '−' if is_sign(original, &span) => words.push('-', span, Last::Gap, Last::Digit),
+                '-' | '−' | '–' if is_sign(original, &span) => words.push('-', span, Last::Gap, Last::Digit),
                 // And this keeps "can" from being one of "can't".
                 '\'' | '’' if original[..at].ends_with(['n', 'N']) && rest().starts_with(['t', 'T']) => last,
                 _ if is_invisible(c) => last,
@@ -120,7 +120,11 @@ impl Words {
 
 fn is_sign(text: &str, span: &Range<usize>) -> bool {
     text[span.end..].starts_with(|c| digit(c).is_some())
-        && text[..span.start].chars().next_back().is_none_or(char::is_whitespace)
+        && text[..span.start].chars().next_back().is_none_or(may_precede_sign)
+}
+
+pub(super) fn may_precede_sign(c: char) -> bool {
+    c.is_whitespace() || "([:=$€£¥".contains(c)
 }
 
 /// Marks that a spelling may do without. The vowel signs of Indic scripts and Japanese voicing are not.
