@@ -16,7 +16,12 @@ fn count(words: Vec<String>) -> usize {
 struct Note {
     #[extract(len = 1..)]
     title: String,
-    replies: Vec<Note>,
+    replies: Vec<Option<u8>>,
+}
+
+#[derive(Debug, Extract)]
+struct Thread {
+    replies: Vec<Thread>,
 }
 
 /// Makes a first call and a re-ask with every option set, whole and streamed, under each strategy.
@@ -29,6 +34,7 @@ async fn exercise(client: impl Provider + Clone) {
         let mut stream = extractor.stream("text");
         while stream.next().await.is_some() {}
     }
+    assert_eq!(Thread::extractor(&client).run("text").await.stats.attempts, 2);
     let media = [&b"\x89PNG\r\n\x1a\n"[..], b"%PDF-1.7\n"].map(|bytes| Media::from_bytes(bytes).unwrap());
     let run =
         Note::extractor(&client).tool(count_tool()).run(media.into_iter().fold(Input::from("text"), Input::with)).await;

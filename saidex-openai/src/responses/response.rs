@@ -46,6 +46,12 @@ impl Responses {
         response.usage.cache_read_tokens = count("/input_tokens_details/cached_tokens");
         response.usage.cache_write_tokens = count("/input_tokens_details/cache_write_tokens");
         response.usage.reasoning_tokens = count("/output_tokens_details/reasoning_tokens");
+        // llama.cpp calls a reply that it cut "completed".
+        if response.finish == Finish::Complete
+            && request.sampling.max_tokens.is_some_and(|cap| response.usage.output_tokens >= cap.into())
+        {
+            response.finish = Finish::Truncated("max_output_tokens".into());
+        }
         [response.id, response.model] = ["id", "model"].map(|key| body[key].as_str().map(str::to_owned));
         Ok(response)
     }
