@@ -69,7 +69,7 @@ macro_rules! choices {
 
 choices! {
     EatType { CoffeeShop, Pub, Restaurant }
-    Food { Chinese, English, FastFood, French, Indian, Italian, Japanese }
+    Food { Chinese, English, #[serde(rename = "fast_food")] Fast, French, Indian, Italian, Japanese }
     PriceRange {
         Cheap, Moderate, High,
         #[serde(rename = "less_than_20")] LessThan20,

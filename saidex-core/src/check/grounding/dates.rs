@@ -123,11 +123,10 @@ fn around(
         Err(Unreadable::Invalid) => {}
     };
     if digits.len() == 8 {
-        return if text[..year.start].ends_with(char::is_alphabetic) {
-            ()
-        } else {
-            read([&digits[..4], &digits[4..6], &digits[6..]], year)
-        };
+        if !text[..year.start].ends_with(char::is_alphabetic) {
+            read([&digits[..4], &digits[4..6], &digits[6..]], year);
+        }
+        return;
     }
     let is_short = digits.len() == 2;
     let mut earlier = parts(text, text[..year.start].char_indices().rev());
@@ -189,7 +188,7 @@ fn holds_together(text: &str, parts: [&Range<usize>; 3], has_short_year: bool) -
         let is_no_year = goes_on(&[':', '.', ',', '/'])
             || meridiem(after).is_some()
             || (gaps[0] != gaps[1] && (is_year || ["-", "–", "&"].contains(&gaps[1])));
-        return !(has_short_year && is_no_year) && !gaps.iter().any(|gap| gap.contains([':', '(', ')', ';']));
+        return !((has_short_year && is_no_year) || gaps.iter().any(|gap| gap.contains([':', '(', ')', ';'])));
     }
     match gaps {
         ["年" | "년", "月" | "월"] => true,
