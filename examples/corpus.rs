@@ -5,6 +5,7 @@ mod common;
 #[path = "common/contract.rs"]
 mod contract;
 
+use std::io::{Write, stdout};
 use std::path::PathBuf;
 
 use clap::Parser;
@@ -41,8 +42,10 @@ fn main() -> std::process::ExitCode {
                 eprintln!("{:?} failed: {error}", finished.id);
             }
         }
-        println!("{} extracted, {failed} failed, {resumed} from the journal, {tokens} tokens\n", paths.len() - failed);
-        println!("{}", summarize_journal(&journal)?.to_markdown());
-        Ok(())
+        let (extracted, report) = (paths.len() - failed, summarize_journal(&journal)?.to_markdown());
+        Ok(writeln!(
+            stdout(),
+            "{extracted} extracted, {failed} failed, {resumed} from the journal, {tokens} tokens\n\n{report}"
+        )?)
     })
 }

@@ -25,6 +25,10 @@ impl Compare {
     /// The same, with numbers no further apart than `tolerance`.
     pub fn within(tolerance: f64) -> Self {
         Self::by(move |gold, extracted| {
+            // Spreadsheets export numbers as text.
+            let number =
+                gold.as_str().filter(|_| extracted.is_number()).and_then(|text| text.trim().parse::<Value>().ok());
+            let gold = number.as_ref().unwrap_or(gold);
             match (gold.as_i64().zip(extracted.as_i64()), gold.as_f64().zip(extracted.as_f64())) {
                 (Some((a, b)), _) => a.abs_diff(b) as f64 <= tolerance,
                 (_, Some((a, b))) => (a - b).abs() <= tolerance,

@@ -3,13 +3,13 @@
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
-use hf_hub::Cache;
-use hf_hub::api::tokio::{ApiBuilder, ApiRepo};
+use hf_hub::{HFClient, HFRepository, RepoTypeModel};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use crate::Fallible;
 use crate::config::Config;
+use crate::progress::Bar;
 
 const SINGLE: &str = "model.safetensors";
 const INDEX: &str = "model.safetensors.index.json";
@@ -25,7 +25,7 @@ pub(crate) struct Files {
 
 enum Origin {
     Folder(PathBuf),
-    Hub(hf_hub::CacheRepo, Box<ApiRepo>),
+    Hub(HFRepository<RepoTypeModel>),
 }
 
 #[derive(Deserialize)]
@@ -62,38 +62,32 @@ impl Origin {
         }
         let is_part = |part: &str| part.starts_with(char::is_alphanumeric) && !part.contains(['/', '\\', ' ']);
         let id =
-            model.to_str().filter(|id| id.split_once('/').is_some_and(|(owner, name)| is_part(owner) && is_part(name)));
-        let id =
+            model.to_str().and_then(|id| id.split_once('/')).filter(|(owner, name)| is_part(owner) && is_part(name));
+        let (owner, name) =
             id.ok_or("it is neither a folder nor a Hugging Face id such as HuggingFaceTB/SmolLM2-1.7B-Instruct")?;
-        let cache = std::env::var_os("HF_HUB_CACHE").map_or_else(Cache::from_env, |path| Cache::new(path.into()));
-        let token = std::env::var("HF_TOKEN").ok().or_else(|| cache.token());
-        let api = ApiBuilder::from_env()
-            .with_cache_dir(cache.path().clone())
-            .with_token(token)
-            .with_progress(true)
-            .build()?;
-        Ok(Self::Hub(cache.model(id.into()), Box::new(api.model(id.into()))))
+        Ok(Self::Hub(HFClient::new()?.model(owner, name)))
     }
 
-    fn at_hand(&self, name: &str) -> Option<PathBuf> {
+    async fn at_hand(&self, name: &str) -> Option<PathBuf> {
         match self {
             Self::Folder(folder) => Some(folder.join(name)).filter(|path| path.is_file()),
-            Self::Hub(cache, _) => cache.get(name),
+            Self::Hub(repository) => repository.download_file().filename(name).local_files_only(true).send().await.ok(),
         }
     }
 
     async fn get(&self, name: &str) -> Fallible<PathBuf> {
-        match (self.at_hand(name), self) {
+        match (self.at_hand(name).await, self) {
             (Some(path), _) => Ok(path),
             (None, Self::Folder(_)) => Err(format!("the folder has no {name}").into()),
-            (None, Self::Hub(_, api)) => {
-                Ok(api.download(name).await.map_err(|error| format!("{name} did not download: {error}"))?)
+            (None, Self::Hub(repository)) => {
+                let download = repository.download_file().filename(name).progress(Bar::new(name)).send();
+                Ok(download.await.map_err(|error| format!("{name} did not download: {error}"))?)
             }
         }
     }
 
     async fn weights(&self) -> Fallible<Vec<PathBuf>> {
-        let index = match self.at_hand(INDEX) {
+        let index = match self.at_hand(INDEX).await {
             Some(index) => index,
             None => match self.get(SINGLE).await {
                 Ok(single) => return Ok(vec![single]),

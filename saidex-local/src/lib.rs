@@ -11,6 +11,7 @@ mod engine;
 mod files;
 mod grammar;
 mod llama;
+mod progress;
 mod sampler;
 mod weights;
 

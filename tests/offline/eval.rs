@@ -108,3 +108,8 @@ fn a_set_counts_repeats_once_and_items_that_the_label_lacks_count_against_precis
         [(true, Some(2)), (false, Some(0))]
     );
 }
+
+#[test]
+fn a_number_may_be_labelled_as_text() {
+    assert!(Rules::new(Compare::exact()).judge(&json!("30.70"), Some(&json!(30.7)))[0].is_right);
+}
