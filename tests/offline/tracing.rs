@@ -23,8 +23,10 @@ impl Log {
         );
         let log = Self::default();
         let writer = log.clone();
-        let subscriber =
-            tracing_subscriber::fmt().with_max_level(tracing::Level::TRACE).with_span_events(FmtSpan::CLOSE);
+        let subscriber = tracing_subscriber::fmt()
+            .with_ansi(false)
+            .with_max_level(tracing::Level::TRACE)
+            .with_span_events(FmtSpan::CLOSE);
         (log, tracing::subscriber::set_default(subscriber.with_writer(move || writer.clone()).finish()))
     }
 
