@@ -20,11 +20,20 @@ pub(crate) fn of(schema: &Value, context: &Context) -> TopLevelGrammar {
         let texts: Vec<_> = context
             .sources()
             .iter()
-            .map(|source| format!("%regex {}", json!({"substring_chunks": chunks(source.text())})))
+            .flat_map(|source| [Some(source.text().to_owned()), with_commas(source.text())])
+            .flatten()
+            .map(|text| format!("%regex {}", json!({"substring_chunks": chunks(&text)})))
             .collect();
         let _ = writeln!(lark, "SOURCE: \"\\\"\" (({}) & /[^ ](.*[^ ])?/) \"\\\"\"", texts.join(" | "));
     }
     TopLevelGrammar::from_lark(lark)
+}
+
+/// A model joins lines, as of an address, with commas, and would stop at the first if it could not.
+fn with_commas(text: &str) -> Option<String> {
+    let lines: Vec<_> =
+        text.lines().map(|line| line.trim().trim_end_matches(',')).filter(|line| !line.is_empty()).collect();
+    (lines.len() > 1).then(|| lines.join(", "))
 }
 
 /// The pieces that a quotation may start and end between: words, numbers and single marks.
