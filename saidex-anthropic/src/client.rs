@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use saidex_core::provider::Profile;
+use saidex_core::provider::{ChunkStream, Profile, Provider, Request, Response, async_trait};
 use saidex_core::{Error, ErrorKind};
 use saidex_http::{Endpoint, env_var, model_name};
 
@@ -60,13 +60,31 @@ impl Anthropic {
     pub fn api_key(self, key: impl AsRef<str>) -> Self {
         self.header("x-api-key", key)
     }
+
+    fn endpoint_mut(&mut self) -> &mut Endpoint {
+        &mut Arc::make_mut(&mut self.0).endpoint
+    }
 }
 
-saidex_http::plain_provider!(Anthropic);
+saidex_http::transport_options!(Anthropic);
+
+#[async_trait]
+impl Provider for Anthropic {
+    fn profile(&self) -> &Profile {
+        &self.0.profile
+    }
+
+    async fn complete(&self, request: &Request) -> Result<Response, Error> {
+        self.0.endpoint.complete(&self.0.wire, request).await
+    }
+
+    async fn stream<'a>(&'a self, request: &'a Request) -> Result<ChunkStream<'a>, Error> {
+        self.0.endpoint.stream(&self.0.wire, request).await
+    }
+}
 
 #[cfg(test)]
 mod tests {
-    use saidex_core::provider::Request;
     use saidex_http::Wire;
 
     use super::*;

@@ -1,9 +1,11 @@
 use std::sync::Arc;
 
-use saidex_core::provider::Profile;
+use futures_util::{StreamExt, TryStreamExt};
+use saidex_core::provider::{Chunk, ChunkStream, Profile, Provider, Request, Response, async_trait};
 use saidex_core::{Error, ErrorKind};
 use saidex_http::{Endpoint, env_var, model_name};
 
+use crate::continuation::finished;
 use crate::wire::GenerateContent;
 
 /// A long reply that is not streamed can take this long to begin.
@@ -62,7 +64,7 @@ impl Gemini {
         Ok(Self(Arc::new(Inner {
             endpoint,
             profile,
-            wire: GenerateContent { model, version: DEFAULT_VERSION.into() },
+            wire: GenerateContent { model, version: DEFAULT_VERSION.into(), paused: None },
         }))
         .idle_timeout(IDLE_TIMEOUT))
     }
@@ -72,13 +74,41 @@ impl Gemini {
     pub fn api_key(self, key: impl AsRef<str>) -> Self {
         self.header("x-goog-api-key", key)
     }
+
+    fn endpoint_mut(&mut self) -> &mut Endpoint {
+        &mut Arc::make_mut(&mut self.0).endpoint
+    }
 }
 
-saidex_http::plain_provider!(Gemini);
+saidex_http::transport_options!(Gemini);
+
+#[async_trait]
+impl Provider for Gemini {
+    fn profile(&self) -> &Profile {
+        &self.0.profile
+    }
+
+    async fn complete(&self, request: &Request) -> Result<Response, Error> {
+        let Inner { endpoint, wire, .. } = &*self.0;
+        finished(endpoint, wire, request, endpoint.complete(wire, request).await?).await
+    }
+
+    async fn stream<'a>(&'a self, request: &'a Request) -> Result<ChunkStream<'a>, Error> {
+        let Inner { endpoint, wire, .. } = &*self.0;
+        let continued = move |chunk| async move {
+            match chunk {
+                Chunk::End(response) => {
+                    Ok(Chunk::End(Box::new(Box::pin(finished(endpoint, wire, request, *response)).await?)))
+                }
+                delta => Ok(delta),
+            }
+        };
+        Ok(endpoint.stream(wire, request).await?.and_then(continued).boxed())
+    }
+}
 
 #[cfg(test)]
 mod tests {
-    use saidex_core::provider::Request;
     use saidex_http::Wire;
 
     use super::*;

@@ -6,8 +6,8 @@ use saidex_core::provider::{Chunk, Finish, Output, Request, Response, ToolCall};
 use saidex_core::{ErrorKind, Usage};
 use saidex_http::{Assembler, Failure, from_json, text_at};
 use serde::Deserialize;
-use serde_json::Value;
 use serde_json::value::RawValue;
+use serde_json::{Value, json};
 
 use crate::request::OWN_ID;
 
@@ -41,6 +41,7 @@ struct Body {
 struct Candidate {
     content: Content,
     finish_reason: Option<String>,
+    continuation_token: Option<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -72,11 +73,21 @@ pub(crate) struct Reading<'a> {
     parts: Vec<Box<RawValue>>,
     is_signed: bool,
     finish: Option<Finish>,
+    token: Option<String>,
+}
+
+/// What a paused reply is continued with. Until it is finished, its opaque part holds this and the parts so far.
+pub(crate) fn continuation_token(response: &Response) -> Option<&Value> {
+    response.message.opaque.as_ref()?.get("token")
 }
 
 impl<'a> Reading<'a> {
-    pub fn new(request: &'a Request) -> Self {
-        Self { request, response: Response::default(), parts: Vec::new(), is_signed: false, finish: None }
+    pub fn new(request: &'a Request, paused: Option<&Response>) -> Self {
+        let mut response = Response::default();
+        response.message = paused.map(|paused| paused.message.clone()).unwrap_or_default();
+        let earlier = response.message.opaque.take().unwrap_or_default();
+        let parts = Deserialize::deserialize(&earlier["parts"]).unwrap_or_default();
+        Self { request, response, parts, is_signed: earlier["is_signed"] == true, finish: None, token: None }
     }
 
     /// Reads a response or an event, and returns what is new of the answer.
@@ -91,7 +102,9 @@ impl<'a> Reading<'a> {
         if let Some(reason) = body.prompt_feedback["blockReason"].as_str() {
             self.finish = Some(Finish::Filtered(reason.into()));
         }
-        let Candidate { content, finish_reason } = body.candidates.into_iter().next().unwrap_or_default();
+        let Candidate { content, finish_reason, continuation_token } =
+            body.candidates.into_iter().next().unwrap_or_default();
+        self.token = continuation_token.or(self.token.take());
         let mut shown = String::new();
         for part in content.parts {
             shown.extend(self.add_part(from_json(part.get().as_bytes())?));
@@ -151,7 +164,13 @@ impl Assembler for Reading<'_> {
     fn end(&mut self) -> Option<Response> {
         let mut response = std::mem::take(&mut self.response);
         response.finish = self.finish.take()?;
-        response.message.opaque = self.is_signed.then(|| serde_json::to_value(&self.parts).unwrap_or_default());
+        let parts = || serde_json::to_value(&self.parts).unwrap_or_default();
+        response.message.opaque = match (&response.finish, &self.token) {
+            (Finish::Truncated(reason), Some(token)) if reason == "CONTINUATION" => {
+                Some(json!({"token": token, "parts": parts(), "is_signed": self.is_signed}))
+            }
+            _ => self.is_signed.then(parts),
+        };
         Some(response)
     }
 }

@@ -14,12 +14,17 @@ use crate::{Assembler, Failure};
 /// Each event repeats its envelope, so a stream is far longer than its reply.
 const MAX_STREAM_BYTES: usize = 16 * MAX_BODY_BYTES;
 
+/// Room for an error object.
+const TAIL_BYTES: usize = 8 << 10;
+
 pub(crate) struct Events<'a> {
     response: reqwest::Response,
     clock: Clock,
     assembler: Box<dyn Assembler + 'a>,
     decoder: SseDecoder,
     unread: Bytes,
+    /// The last bytes received, which at first are a line break.
+    tail: Vec<u8>,
     received: usize,
     is_over: bool,
 }
@@ -27,7 +32,16 @@ pub(crate) struct Events<'a> {
 impl<'a> Events<'a> {
     pub fn new(response: reqwest::Response, clock: Clock, assembler: Box<dyn Assembler + 'a>) -> Self {
         let decoder = SseDecoder::with_limit(NonZero::new(MAX_BODY_BYTES).unwrap_or(NonZero::<usize>::MAX));
-        Self { response, clock, assembler, decoder, unread: Bytes::new(), received: 0, is_over: false }
+        Self {
+            response,
+            clock,
+            assembler,
+            decoder,
+            unread: Bytes::new(),
+            tail: vec![b'\n'],
+            received: 0,
+            is_over: false,
+        }
     }
 
     pub async fn next(&mut self) -> Result<Chunk, Failure> {
@@ -40,8 +54,11 @@ impl<'a> Events<'a> {
                 }
             }
             if self.is_over {
-                let cut = || Failure::new(ErrorKind::Connection, "the stream ended before the server marked its end");
-                return self.assembler.end().map(|response| Chunk::End(Box::new(response))).ok_or_else(cut);
+                return self
+                    .assembler
+                    .end()
+                    .map(|response| Chunk::End(Box::new(response)))
+                    .ok_or_else(|| self.why_cut());
             }
             match self.clock.wait(self.response.chunk()).await? {
                 Some(bytes) => self.unread = bytes,
@@ -51,6 +68,19 @@ impl<'a> Events<'a> {
             if self.received > MAX_STREAM_BYTES {
                 return Err(too_large());
             }
+            if self.tail.len() > 2 * TAIL_BYTES {
+                self.tail.drain(..self.tail.len() - TAIL_BYTES);
+            }
+            self.tail.extend_from_slice(&self.unread[self.unread.len().saturating_sub(TAIL_BYTES)..]);
         }
+    }
+
+    /// Gemini ends a stream that fails with its error as bare JSON, which is no event.
+    fn why_cut(&mut self) -> Failure {
+        let tail = String::from_utf8_lossy(&self.tail);
+        let reported = tail.rfind("\n{").and_then(|at| self.assembler.event(&tail[at..]).err());
+        reported
+            .filter(|failure| failure.kind != ErrorKind::Protocol)
+            .unwrap_or_else(|| Failure::new(ErrorKind::Connection, "the stream ended before the server marked its end"))
     }
 }

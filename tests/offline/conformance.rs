@@ -20,7 +20,7 @@ struct Case {
 
 /// Doubles a number.
 #[saidex::tool]
-fn double(number: u32) -> u32 {
+pub fn double(number: u32) -> u32 {
     number * 2
 }
 

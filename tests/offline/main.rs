@@ -27,6 +27,7 @@ mod reading;
 mod recovery;
 mod research;
 mod schemas;
+mod servers;
 mod splitting;
 mod streaming;
 mod tools;
