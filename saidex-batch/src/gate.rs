@@ -45,18 +45,20 @@ impl Provider for Gate {
         {
             return earlier;
         }
-        let response = match self.rounds.as_ref().zip(id.as_ref()) {
+        let outcome = match self.rounds.as_ref().zip(id.as_ref()) {
             Some((rounds, id)) => {
                 self.check_cap()?;
-                rounds.complete(id, request).await?
+                rounds.complete(id, request).await
             }
-            None => {
-                let response = self.call(request).await?;
+            None => self.call(request).await.inspect(|response| {
                 let reply = id.map(|request| Entry::Reply { request, response: Box::new(response.clone()) });
                 let _ = UNSAVED.try_with(|unsaved| unsaved.set(reply));
-                response
-            }
+            }),
         };
+        let response = outcome.map_err(|error| match error.kind() {
+            ErrorKind::Auth | ErrorKind::Quota => shared.stop(JobError::Provider(error)),
+            _ => error,
+        })?;
         shared.spent.fetch_add(response.usage.total_tokens(), Ordering::Relaxed);
         Ok(response)
     }
@@ -96,10 +98,7 @@ impl Gate {
         };
         self.shared.unless_stopped(wait).await?;
         self.check_cap()?;
-        let response = self.provider.complete(request).await.map_err(|error| match error.kind() {
-            ErrorKind::Auth | ErrorKind::Quota => self.shared.stop(JobError::Provider(error)),
-            _ => error,
-        })?;
+        let response = self.provider.complete(request).await?;
         if let Some(tokens) = tokens {
             tokens.owe(response.usage.total_tokens().saturating_sub(estimate));
         }

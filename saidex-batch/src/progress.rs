@@ -14,9 +14,9 @@ impl Progress {
         let (bar, template) = match total {
             Some(total) => (
                 ProgressBar::new(total as u64),
-                "{wide_bar} {human_pos}/{human_len} done, {msg}, {per_sec}, {eta} left",
+                "{wide_bar} {human_pos}/{human_len} done, {msg}, {per_sec:1}, {eta} left",
             ),
-            None => (ProgressBar::no_length(), "{spinner} {human_pos} done, {msg}, {per_sec}"),
+            None => (ProgressBar::no_length(), "{spinner} {human_pos} done, {msg}, {per_sec:1}"),
         };
         let style = ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
         Self { bar: bar.with_style(style).with_finish(ProgressFinish::Abandon), failed: 0, tokens: 0 }

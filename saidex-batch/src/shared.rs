@@ -53,6 +53,5 @@ impl Shared {
 }
 
 fn halted() -> Error {
-    // The one kind that leads to no fallback, no salvage and no refusal value.
-    Error::new(ErrorKind::Hook, "the job has stopped")
+    Error::new(ErrorKind::Stopped, "the job has stopped")
 }

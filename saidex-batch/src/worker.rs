@@ -71,11 +71,10 @@ impl<T: Extract> Worker<T> {
             return Ok(Finished { id, result, stats: *stats, is_resumed: true });
         }
         let Run { result, stats } = UNSAVED.scope(Cell::new(None), self.extractor.run(input)).await;
-        if let Err(error) = &result {
-            let is_halted = error.kind() == ErrorKind::Hook && self.shared.stopped.initialized();
-            if is_halted || matches!(error.kind(), ErrorKind::Auth | ErrorKind::Quota | ErrorKind::Config) {
-                return Err(self.shared.stop(JobError::Provider(error.clone())));
-            }
+        if let Err(error) = &result
+            && matches!(error.kind(), ErrorKind::Stopped | ErrorKind::Config)
+        {
+            return Err(self.shared.stop(JobError::Provider(error.clone())));
         }
         if let Some(document) = document {
             let error = result.as_ref().err().map(Error::to_string);

@@ -110,3 +110,21 @@ async fn anthropic() {
     assert_eq!(interrupt_and_resume(client, &mock, &has_ended).await, [3, 1]);
     assert_eq!(deletions(&mock), 2);
 }
+
+#[tokio::test]
+async fn a_batch_whose_results_cannot_be_fetched_is_kept() {
+    let mock = Mock::answering(|_, received| match received.head.split(" HTTP").next().unwrap() {
+        "GET /v1/batches/b" => Reply::status(200, json!({"status": "completed", "output_file_id": "out"})),
+        "GET /v1/files/out/content" => Reply::status(403, json!({"error": {"message": "no"}})),
+        _ => Reply::status(200, json!({"id": "b"})),
+    })
+    .await;
+    let (client, journal) = (OpenAi::compatible(mock.url(), "m").unwrap(), tempfile::NamedTempFile::new().unwrap());
+    for _ in 0..2 {
+        let job = Job::new(u32::extractor(&client)).batches(&client).journal(journal.path());
+        let error = job.run([Document::new("a", "1")]).try_collect::<Vec<_>>().await.unwrap_err();
+        assert!(error.to_string().contains("cannot collect batch b"), "{error}");
+    }
+    let submissions = mock.received().iter().filter(|request| request.head.starts_with("POST /v1/batches")).count();
+    assert_eq!((submissions, deletions(&mock)), (1, 0));
+}

@@ -63,3 +63,25 @@ async fn a_failed_piece_is_reported() {
     let (items, failures) = splitter.run(&text).await.into_parts();
     assert!(items.len() > 200 && !failures.is_empty());
 }
+
+/// Finds nothing in a short text, such as an overlap on its own.
+#[derive(Clone)]
+struct NeedsContext;
+
+#[async_trait]
+impl Provider for NeedsContext {
+    async fn complete(&self, request: &Request) -> Result<Response, Error> {
+        let text = request.turns[0].text();
+        if text.len() < 150 && !text.contains("né119") {
+            return Ok(Response::text("[]"));
+        }
+        Lister { most: 99 }.complete(request).await
+    }
+}
+
+#[tokio::test]
+async fn two_items_on_the_same_bytes_are_one() {
+    let text = minutes(1000);
+    let gathered = Splitter::new(Vec::<Mention>::extractor(&NeedsContext)).pieces(500, 100).run(&text).await;
+    assert_eq!(Vec::from_iter(gathered.complete().unwrap().into_iter().map(|item| item.value.name)), names(&text));
+}

@@ -82,7 +82,9 @@ impl<T: Decode> Runner<'_, T> {
         loop {
             self.stats.model.clone_from(&model.provider.profile().model);
             let error = match self.ask(model).await {
-                Err(error) if !matches!(error.kind(), ErrorKind::Budget | ErrorKind::Hook) => error,
+                Err(error) if !matches!(error.kind(), ErrorKind::Budget | ErrorKind::Hook | ErrorKind::Stopped) => {
+                    error
+                }
                 outcome => return outcome,
             };
             let Some(next) = models.next() else { return Err(error) };

@@ -53,6 +53,8 @@ pub enum ErrorKind {
     OutOfTurns,
     /// An async validator failed, or a hook made a value that does not pass the checks.
     Hook,
+    /// A layer around the provider, such as a job, has called the run off. No fallback is tried.
+    Stopped,
     /// A streamed list did not keep the items that had been delivered from it.
     Retracted,
     /// The input does not fit the model's context.
