@@ -3,7 +3,7 @@
 use llguidance::toktrie::TokEnv;
 use saidex_core::provider::{Request, Turn};
 
-use crate::grammar::flattened;
+use crate::quotation::flattened;
 
 /// Eight tokens in one pass cost little more than one.
 const MAX_TOKENS: usize = 10;

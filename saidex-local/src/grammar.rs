@@ -6,50 +6,15 @@ use llguidance::api::TopLevelGrammar;
 use saidex_core::Context;
 use serde_json::{Value, json};
 
-/// A source as it would stand in a JSON string, on one line.
-pub(crate) fn flattened(text: &str) -> String {
-    let quoted = Value::from(text.split_whitespace().collect::<Vec<_>>().join(" ")).to_string();
-    quoted[1..quoted.len() - 1].to_owned()
-}
+use crate::quotation;
+
+const SOURCE: &str = "SOURCE";
 
 pub(crate) fn of(schema: &Value, context: &Context) -> TopLevelGrammar {
     let mut writer = Writer { root: schema, context, rules: String::new(), count: 0, quotes_source: false };
     let start = writer.rule(schema);
-    let mut lark = format!("start: {start}\n{}", writer.rules);
-    if writer.quotes_source {
-        let texts: Vec<_> = context
-            .sources()
-            .iter()
-            .flat_map(|source| [Some(source.text().to_owned()), with_commas(source.text())])
-            .flatten()
-            .map(|text| format!("%regex {}", json!({"substring_chunks": chunks(&text)})))
-            .collect();
-        let _ = writeln!(lark, "SOURCE: \"\\\"\" (({}) & /[^ ](.*[^ ])?/) \"\\\"\"", texts.join(" | "));
-    }
-    TopLevelGrammar::from_lark(lark)
-}
-
-/// A model joins lines, as of an address, with commas, and would stop at the first if it could not.
-fn with_commas(text: &str) -> Option<String> {
-    let lines: Vec<_> =
-        text.lines().map(|line| line.trim().trim_end_matches(',')).filter(|line| !line.is_empty()).collect();
-    (lines.len() > 1).then(|| lines.join(", "))
-}
-
-/// The pieces that a quotation may start and end between: words, numbers and single marks.
-fn chunks(text: &str) -> Vec<String> {
-    let mut chunks: Vec<String> = Vec::new();
-    let mut is_in_word = false;
-    for c in text.split_whitespace().flat_map(|word| word.chars().chain([' '])) {
-        // Scripts from Thai on mostly have no spaces.
-        let is_letter = c.is_alphanumeric() && c < '\u{E00}';
-        match chunks.last_mut().filter(|_| is_in_word && is_letter) {
-            Some(word) => word.push(c),
-            None => chunks.push(if c == ' ' { " ".into() } else { flattened(c.encode_utf8(&mut [0; 4])) }),
-        }
-        is_in_word = is_letter;
-    }
-    chunks
+    let source = if writer.quotes_source { quotation::terminal(SOURCE, context.sources()) } else { String::new() };
+    TopLevelGrammar::from_lark(format!("start: {start}\n{}{source}", writer.rules))
 }
 
 struct Writer<'a> {
@@ -113,7 +78,7 @@ impl Writer<'_> {
                     && self.context.sources().iter().any(|source| !source.text().trim().is_empty()) =>
             {
                 self.quotes_source = true;
-                Some("SOURCE".into())
+                Some(SOURCE.into())
             }
             _ => None,
         }
@@ -128,4 +93,52 @@ fn has_grounded(schema: &Value) -> bool {
             .chain(schema["anyOf"].as_array().into_iter().flatten())
             .chain(schema.get("items"))
             .any(has_grounded)
+}
+
+#[cfg(test)]
+mod tests {
+    use futures_util::FutureExt;
+    use llguidance::toktrie::ApproximateTokEnv;
+    use llguidance::{Matcher, ParserFactory};
+    use saidex_core::Extract;
+    use saidex_core::testing::Scripted;
+
+    use super::*;
+
+    const RECEIPT: &str = "KEDAI \"MAJU\" C:\\\n12 Jalan Bunga,\r\n  Ipoh\nPerak 東京都\n25/03/2018";
+
+    fn allows(document: &str, schema: &Value, reply: &Value) -> bool {
+        let model = Scripted::new(["1"]);
+        u8::extract(&model, document).now_or_never();
+        let parsers = ParserFactory::new_simple(&ApproximateTokEnv::single_byte_env()).unwrap();
+        let mut matcher = Matcher::new(parsers.create_parser(of(schema, &model.requests()[0].context)));
+        assert_eq!(matcher.get_error(), None);
+        let bytes: Vec<u32> = reply.to_string().bytes().map(u32::from).collect();
+        matcher.consume_tokens(&bytes).is_ok() && matcher.is_accepting().unwrap()
+    }
+
+    #[test]
+    fn a_text_that_starts_as_a_quotation_is_held_to_the_source() {
+        let allows = |text: &str| allows(RECEIPT, &json!({"type": "string", "x-grounded": true}), &text.into());
+        for text in ["KEDAI \"MAJU\" C:\\", "12 Jalan Bunga, Ipoh Perak", "12 Jalan Bunga, Ipoh, Perak", "京都"] {
+            assert!(allows(text), "{text}");
+        }
+        for text in ["12 Jalan Bunga, Perak", "12 Jal", "Ipoh ", "Ipoh-Perak", ""] {
+            assert!(!allows(text), "{text}");
+        }
+    }
+
+    #[test]
+    fn an_invented_text_is_left_for_grounding_to_reject() {
+        for (document, text) in [(RECEIPT, "123 Main Street"), (RECEIPT, "N/A"), ("?!", "a b")] {
+            assert!(allows(document, &json!({"type": "string", "x-grounded": true}), &text.into()), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_grounded_date_is_one_of_the_document_s() {
+        let schema = json!({"type": "string", "format": "date", "x-grounded": true});
+        assert_eq!(["2018-03-25", "2018-03-26"].map(|date| allows(RECEIPT, &schema, &date.into())), [true, false]);
+        assert!(allows("No date.", &schema, &"2018-03-26".into()));
+    }
 }

@@ -12,6 +12,7 @@ mod files;
 mod grammar;
 mod llama;
 mod progress;
+mod quotation;
 mod sampler;
 mod weights;
 

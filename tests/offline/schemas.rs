@@ -111,3 +111,19 @@ async fn what_strict_mode_cannot_express_is_sent_without_it_on_record() {
     assert_eq!(run.result.unwrap()["a"], 1);
     assert!(run.stats.step_downs[0].reason.contains("a map"));
 }
+
+#[tokio::test]
+async fn a_decoder_is_told_only_of_texts_that_any_stretch_of_the_source_would_pass() {
+    #[derive(Extract)]
+    #[extract(grounded)]
+    struct Quoted {
+        usual: Option<String>,
+        #[extract(grounded(exact))]
+        exact: String,
+    }
+    let model = Scripted::new([r#"{"exact": "a"}"#]);
+    Quoted::extract(&model, "a").await.unwrap();
+    let Output::Native(schema) = &model.requests()[0].output else { panic!("not native") };
+    let is_marked = |name: &str| schema.marked["properties"][name].to_string().contains("x-grounded");
+    assert_eq!((is_marked("usual"), is_marked("exact")), (true, false));
+}
