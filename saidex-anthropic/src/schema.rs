@@ -16,9 +16,8 @@ pub(crate) fn for_output(schema: &Schema) -> Result<Value, Error> {
     let mut json: Value = schema.json.get().parse().unwrap_or_default();
     let (mut unions, mut obstacle) = (0, is_recursive(&json).then_some("recursion"));
     each_schema(&mut json, &mut |keywords| {
-        unions += usize::from(
-            keywords.get("anyOf").and_then(Value::as_array).is_some_and(|alternatives| alternatives.len() > 1),
-        );
+        let alternatives = keywords.get("anyOf").or(keywords.get("type")).and_then(Value::as_array);
+        unions += usize::from(alternatives.is_some_and(|alternatives| alternatives.len() > 1));
         if keywords.get("additionalProperties").is_some_and(Value::is_object) || keywords.contains_key("prefixItems") {
             obstacle = Some("a map or a tuple");
         } else if !["type", "anyOf", "$ref"].iter().any(|keyword| keywords.contains_key(*keyword)) {

@@ -123,7 +123,7 @@ async fn the_schema_is_in_the_prompt_unless_the_provider_shows_it() {
         (profile.native_output, profile.shows_schema) = (true, shows_schema);
         let model = Scripted::new([ANN]).with_profile(profile);
         Person::extract(&model, "text").await.unwrap();
-        assert_eq!(model.requests()[0].system.contains("age: integer"), !shows_schema);
+        assert_eq!(model.requests()[0].system.contains("age integer"), !shows_schema);
     }
 }
 

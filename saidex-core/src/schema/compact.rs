@@ -1,4 +1,4 @@
-//! A schema as the short, TypeScript-like text that prompts show.
+//! A schema as the short text that prompts show.
 
 use serde_json::Value;
 
@@ -121,14 +121,15 @@ impl Writer<'_> {
             self.new_line(depth + 1);
             let is_plain = !property.name.is_empty() && property.name.chars().all(|c| c.is_alphanumeric() || c == '_');
             let name = if is_plain { property.name.to_string() } else { Value::from(&*property.name).to_string() };
-            self.out.push_str(&format!("{name}: "));
+            // A colon would cost a token on every line.
+            self.out.push_str(&format!("{name} "));
             self.part(&property.offered(), depth + 1);
         }
         if let Some((key, value)) = object.entries.as_deref() {
             self.new_line(depth + 1);
-            self.out.push_str("[key: ");
+            self.out.push_str("[key ");
             self.part(key, depth + 1);
-            self.out.push_str("]: ");
+            self.out.push_str("] ");
             self.part(value, depth + 1);
         }
         self.new_line(depth);

@@ -106,7 +106,16 @@ impl Writer<'_> {
                 out
             }
             Form::Object(object) => self.object(object, part),
-            Form::Nullable(inner) => keywords(json!({"anyOf": [self.part(inner), typed("null")]})),
+            Form::Nullable(inner) => {
+                let inner = self.part(inner);
+                match inner.get("type") {
+                    // Servers differ on which type any other keyword would then apply to.
+                    Some(name @ Value::String(_)) if inner.len() == 1 && name != "null" => {
+                        keywords(json!({"type": [name, "null"]}))
+                    }
+                    _ => keywords(json!({"anyOf": [inner, typed("null")]})),
+                }
+            }
             Form::AnyOf(parts) if parts.is_empty() => keywords(json!({"not": {}})),
             Form::AnyOf(parts) => {
                 keywords(json!({"anyOf": parts.iter().map(|part| self.part(part)).collect::<Vec<_>>()}))
