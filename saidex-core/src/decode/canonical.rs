@@ -11,6 +11,8 @@ use crate::reply::{Kind, Node};
 pub(super) enum Edit {
     /// It is this JSON.
     Json(String),
+    /// It is its own text, without quotes.
+    Unquoted,
     /// It is this node, from inside it.
     Inner(u32),
     /// It is a list of these nodes, which may include itself.
@@ -52,7 +54,8 @@ impl<'a> Writer<'a> {
         match edits {
             [] | [(_, Edit::Omit), ..] => self.unedited(node),
             [(_, Edit::Json(json))] => self.out.extend(json.as_bytes()),
-            [(_, Edit::Json(_)), later @ ..] => self.edited(node, later),
+            [(_, Edit::Unquoted)] => self.out.extend(node.bytes()),
+            [(_, Edit::Json(_) | Edit::Unquoted), later @ ..] => self.edited(node, later),
             [(_, Edit::Inner(inner)), ..] => self.node(node.at(*inner)),
             [(_, Edit::List(_)), later @ ..] if matches!(later, [(_, Edit::List(_)), ..]) => self.edited(node, later),
             [(_, Edit::List(members)), later @ ..] => self.sequence(*b"[]", members, |writer, &member| {

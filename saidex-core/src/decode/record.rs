@@ -17,7 +17,7 @@ impl Decoder<'_> {
         variant: &'static Variant,
         nodes: &mut [Node<'n>],
     ) -> Decoded<()> {
-        if node.kind() == Kind::Object
+        if (node.kind() == Kind::Object || (node.kind() == Kind::Element && self.on_tape.repeats.is_empty()))
             && !self.on_tape.sharing.is_shared(node)
             && assign_exact(node, variant.fields, nodes)
         {

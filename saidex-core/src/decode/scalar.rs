@@ -47,7 +47,7 @@ impl Decoder<'_> {
     /// Accepts the spelling that JSON would have, where XML or a key has only text.
     fn take_as_written(&mut self, node: Node<'_>) {
         if node.kind() == Kind::Markup {
-            self.edit(node, Edit::Json(node.text().into()));
+            self.edit(node, Edit::Unquoted);
         }
     }
 

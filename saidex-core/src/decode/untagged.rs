@@ -8,8 +8,8 @@ use super::tagged::Build;
 use super::{Decoded, Decoder, Miss, wrapper};
 use crate::check::Note;
 use crate::issue::{Issue, IssueKind};
-use crate::reply::{MAX_DEPTH, Node};
-use crate::shape::Shape;
+use crate::reply::{Kind, MAX_DEPTH, Node};
+use crate::shape::{Shape, Style, Variant};
 
 /// Nested unions can take time exponential in their depth, so the tries are rationed by the
 /// reply's size.
@@ -55,7 +55,7 @@ impl Decoder<'_> {
         let untagged = (0..variants.len()).filter(|&index| variants[index].untagged).map(Some);
         let options = variants.first().filter(|first| !first.untagged).map(|_| None).into_iter().chain(untagged);
         let mut failed = Vec::new();
-        for option in options.clone() {
+        for option in options.clone().filter(|option| !option.is_some_and(|index| cannot_be(node, &variants[index]))) {
             let trial = self.trial(node, shape, option, build, true)?;
             if trial.fits {
                 return self.adopt(node, trial);
@@ -152,4 +152,15 @@ impl Decoder<'_> {
         trial.claims.into_iter().for_each(|key| self.on_tape.sharing.claim(node.at(key)));
         if is_unexplained { Err(Miss::Form) } else { trial.value.map_err(|_| Miss::Reported) }
     }
+}
+
+/// Whether the variant holds one scalar that the node plainly is not. A try would word an issue for nothing.
+fn cannot_be(node: Node<'_>, variant: &Variant) -> bool {
+    let ([field], Style::Newtype) = (variant.fields, variant.style) else { return false };
+    let own_kind = match (field.shape)() {
+        Shape::Integer(..) | Shape::Number => Kind::Number,
+        Shape::Text(_) => Kind::Text,
+        _ => return false,
+    };
+    node.kind() != own_kind && matches!(node.kind(), Kind::Number | Kind::Text | Kind::List | Kind::Object)
 }

@@ -89,7 +89,7 @@ pub(super) fn is_wrapper_key(key: &str, inner: Node<'_>, shape: &'static Shape) 
 fn envelope<'n>(node: Node<'n>, shape: &'static Shape, payload_keys: &[&str], other_keys: &[&str]) -> Option<Node<'n>> {
     let core = shape.core();
     let is_payload = |entry: &Entry<'_>| {
-        let holds_object = entry.value.kind() == Kind::Object || entry.value.text().starts_with('{');
+        let holds_object = entry.value.kind() == Kind::Object || entry.value.bytes().starts_with(b"{");
         holds_object && payload_keys.contains(&entry.key.text()) && !core.declares(entry.key.text())
     };
     let payload = node.entries().find(is_payload)?.value;

@@ -67,6 +67,7 @@ impl Citation {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl Decode for Citation {
     const SHAPE: &'static Shape = Written::SHAPE;
     previewed_whole!();

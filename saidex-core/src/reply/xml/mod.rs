@@ -113,7 +113,9 @@ impl Reader {
 
     fn read_tags(&mut self, tape: &mut Tape, source: Source<'_>) -> Result<(), Stop> {
         loop {
-            self.text.push_to_tag(tape, source, &mut self.at, source.text.len())?;
+            if source.bytes().get(self.at) != Some(&b'<') {
+                self.text.push_to_tag(tape, source, &mut self.at, source.text.len())?;
+            }
             let at = self.at;
             if at == source.text.len() {
                 return Err(source.ran_out());
@@ -152,9 +154,11 @@ impl Reader {
         if tag.form == Form::Opening {
             return Ok(());
         }
-        let name = &source.text[tag.name.clone()];
-        let Some(element) = self.open.pop().filter(|open| source.text[open.name.clone()].eq_ignore_ascii_case(name))
-        else {
+        let name = |span: &Range<usize>| &source.bytes()[span.clone()];
+        let closes = |open: &OpenElement| {
+            name(&open.name) == name(&tag.name) || name(&open.name).eq_ignore_ascii_case(name(&tag.name))
+        };
+        let Some(element) = self.open.pop().filter(closes) else {
             return FaultKind::WrongClosingTag.stop(self.at);
         };
         if tape.len() == element.cell + 1 {
@@ -172,10 +176,11 @@ impl Reader {
             return FaultKind::TooDeep.stop(self.at);
         }
         self.end_mixed_text(tape, source)?;
-        let is_entry = &source.text[tag.name.clone()] == "entry";
         let mut attributes = &tag.attributes[..];
         match attributes {
-            [(name, key), rest @ ..] if is_entry && &source.text[name.clone()] == "key" => {
+            [(name, key), rest @ ..]
+                if &source.text[tag.name.clone()] == "entry" && &source.text[name.clone()] == "key" =>
+            {
                 push_attribute_value(tape, source, Kind::Key, key)?;
                 attributes = rest;
             }
@@ -193,9 +198,10 @@ impl Reader {
         Ok(())
     }
 
+    #[inline]
     fn end_mixed_text(&mut self, tape: &mut Tape, source: Source<'_>) -> Result<(), Stop> {
+        let Some(written) = self.text.written.clone() else { return Ok(()) };
         let text = std::mem::take(&mut self.text);
-        let Some(written) = text.written.clone() else { return Ok(()) };
         if source.text[written.clone()].starts_with(['.', '…']) {
             return FaultKind::Elided.stop(written.start);
         }

@@ -21,7 +21,27 @@ pub(in crate::reply) enum Form {
 }
 
 /// The tag that the `<` at `at` starts, if it starts one.
+#[inline]
 pub(in crate::reply) fn tag_at(source: Source<'_>, at: usize) -> Result<Option<Tag>, Stop> {
+    plain_tag_at(source.bytes(), at).map_or_else(|| any_tag_at(source, at), |tag| Ok(Some(tag)))
+}
+
+/// The usual case: an ASCII name, and nothing else.
+#[inline]
+fn plain_tag_at(bytes: &[u8], at: usize) -> Option<Tag> {
+    let (form, start) =
+        if bytes.get(at + 1) == Some(&b'/') { (Form::Closing, at + 2) } else { (Form::Opening, at + 1) };
+    let end = start + bytes.get(start..)?.iter().position(|&byte| !byte.is_ascii_alphanumeric() && byte != b'_')?;
+    (bytes[end] == b'>' && bytes[start].is_ascii_alphabetic()).then(|| Tag {
+        name: start..end,
+        form,
+        attributes: Vec::new(),
+        end: end + 1,
+    })
+}
+
+#[inline(never)]
+fn any_tag_at(source: Source<'_>, at: usize) -> Result<Option<Tag>, Stop> {
     let closes = source.has(at + 1, "/")?;
     let Some(name) = name_at(source, at + 1 + usize::from(closes))? else { return Ok(None) };
     let mut next = name.end;
