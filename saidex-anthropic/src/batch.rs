@@ -77,7 +77,7 @@ impl BatchApi for Anthropic {
                 Err(Failure::new(ErrorKind::Timeout, format!("the batch ended before this request: {kind}")))
             }
         });
-        read.map_err(|failure| self.0.endpoint.error(failure))
+        read.map_err(|failure| self.0.endpoint.error_about(request, failure))
     }
 
     async fn delete(&self, batch: &SubmittedBatch) -> Result<(), Error> {

@@ -4,7 +4,8 @@ use saidex_core::provider::{ChunkStream, Profile, Provider, Request, Response, a
 use saidex_core::{Error, ErrorKind};
 use saidex_http::{Endpoint, env_var, model_name};
 
-use crate::wire::{Messages, VERSION};
+use crate::messages::Messages;
+use crate::wire::VERSION;
 
 const DEFAULT_BASE_URL: &str = "https://api.anthropic.com";
 

@@ -2,6 +2,7 @@
 
 mod batch;
 mod client;
+mod messages;
 mod request;
 mod response;
 mod schema;

@@ -1,10 +1,10 @@
 use saidex_core::Error;
 use saidex_core::provider::{Media, MediaData, Message, Output, Request, Schema, Turn};
-use saidex_http::{base64, control_tokens};
+use saidex_http::{arguments_object, base64, control_tokens, set_fields};
 use serde_json::{Value, json};
 
+use crate::messages::Messages;
 use crate::schema;
-use crate::wire::Messages;
 
 /// The API requires a cap. Much above this, it wants the call to be streamed.
 const DEFAULT_MAX_TOKENS: u32 = 20_000;
@@ -12,24 +12,21 @@ const DEFAULT_MAX_TOKENS: u32 = 20_000;
 impl Messages {
     pub(crate) fn body(&self, request: &Request, stream: bool) -> Result<Value, Error> {
         let sampling = &request.sampling;
-        let mut body = json!({
-            "model": self.model,
-            "max_tokens": sampling.max_tokens.unwrap_or(DEFAULT_MAX_TOKENS),
-            "system": [{"type": "text", "text": &*request.system, "cache_control": {"type": "ephemeral"}}],
-        });
-        body["messages"] = self.messages(request).into();
         // Never forced, which most current models refuse. The prompt asks for the call, and a text is read too.
         let tools: Vec<_> = request.all_tools().map(tool).collect();
-        let options = [
+        let mut body = Value::from(set_fields([
+            ("model", Some(self.model.as_str().into())),
+            ("max_tokens", Some(sampling.max_tokens.unwrap_or(DEFAULT_MAX_TOKENS).into())),
+            (
+                "system",
+                Some(json!([{"type": "text", "text": &*request.system, "cache_control": {"type": "ephemeral"}}])),
+            ),
+            ("messages", Some(self.messages(request).into())),
             ("tools", (!tools.is_empty()).then(|| tools.into())),
             ("temperature", sampling.temperature.map(Value::from)),
             ("top_p", sampling.top_p.map(Value::from)),
             ("stream", stream.then(|| true.into())),
-        ];
-        options
-            .into_iter()
-            .filter_map(|(name, value)| Some((name, value?)))
-            .for_each(|(name, value)| body[name] = value);
+        ]));
         if let Output::Native(output) = &request.output {
             body["output_config"]["format"] = json!({"type": "json_schema", "schema": schema::for_output(output)?});
         }
@@ -70,10 +67,7 @@ impl Messages {
             Turn::Assistant(Message { opaque: Some(Value::Array(blocks)), .. }) => ("assistant", blocks.clone()),
             Turn::Assistant(Message { text, calls, .. }) => {
                 let text = (!text.trim().is_empty()).then(|| json!({"type": "text", "text": safe(text)}));
-                let input = |arguments: &str| {
-                    arguments.parse().ok().filter(Value::is_object).unwrap_or_else(|| json!({"value": arguments}))
-                };
-                let calls = calls.iter().map(|call| json!({"type": "tool_use", "id": call.id, "name": call.name, "input": input(&safe(&call.arguments))}));
+                let calls = calls.iter().map(|call| json!({"type": "tool_use", "id": call.id, "name": call.name, "input": arguments_object(&safe(&call.arguments))}));
                 ("assistant", text.into_iter().chain(calls).collect())
             }
         }

@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use crate::wire::Messages;
+use crate::messages::Messages;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]

@@ -2,11 +2,11 @@ use std::collections::BTreeMap;
 
 use saidex_core::provider::{Chunk, Output, Request};
 use saidex_http::{Assembler, Envelope, Failure, from_json, text_at};
-use serde_json::value::RawValue;
-use serde_json::{Map, Value};
+use serde_json::value::{RawValue, to_raw_value};
+use serde_json::{Map, Value, json};
 
+use crate::messages::Messages;
 use crate::response::{Reply, failure};
-use crate::wire::Messages;
 
 pub(crate) struct Stream<'a> {
     wire: &'a Messages,
@@ -32,14 +32,16 @@ impl Block {
         }
     }
 
-    /// None for a tool's input that was cut short.
     fn into_json(self) -> Option<Box<RawValue>> {
         let mut fields: BTreeMap<_, _> =
-            self.fields.into_iter().map(|(key, value)| (key, serde_json::value::to_raw_value(&value).ok())).collect();
+            self.fields.into_iter().map(|(key, value)| (key, to_raw_value(&value).ok())).collect();
         if !self.input.is_empty() {
-            fields.insert("input".into(), Some(RawValue::from_string(self.input).ok()?));
+            // A broken call is kept, so that the model is told of it.
+            let input = RawValue::from_string(self.input.clone())
+                .or_else(|_| to_raw_value(&json!({"INVALID_JSON": self.input})));
+            fields.insert("input".into(), input.ok());
         }
-        serde_json::value::to_raw_value(&fields).ok()
+        to_raw_value(&fields).ok()
     }
 }
 

@@ -1,8 +1,8 @@
 use saidex_core::Error;
 use saidex_core::provider::{Request, Response};
 use saidex_http::{Assembler, Call, Failure, Wire, from_json};
-use serde_json::Value;
 
+use crate::messages::Messages;
 use crate::response::failure;
 use crate::stream::Stream;
 
@@ -10,13 +10,6 @@ pub(crate) const VERSION: &str = "2026-10-21";
 
 /// The current version refuses `temperature` and `top_p` on every model.
 pub(crate) const VERSION_WITH_SAMPLING: &str = "2023-06-01";
-
-#[derive(Clone, Debug)]
-pub(crate) struct Messages {
-    pub model: String,
-    /// True of the servers that only speak this format, such as llama.cpp.
-    pub parses_control_tokens: bool,
-}
 
 impl Wire for Messages {
     fn call(&self, request: &Request, stream: bool) -> Result<Call, Error> {
@@ -30,10 +23,11 @@ impl Wire for Messages {
     }
 
     fn failure(&self, request: &Request, status: u16, body: &[u8]) -> Result<Response, Failure> {
-        Err(match serde_json::from_slice::<Value>(body).ok().filter(|body| body["error"].is_object()) {
-            Some(body) => failure(&body["error"], Some(status), request),
-            None => Failure::of_unknown_body(status, body),
-        })
+        Err(Failure::of_body(status, body, |error| failure(error, Some(status), request)))
+    }
+
+    fn parses_control_tokens(&self) -> bool {
+        self.parses_control_tokens
     }
 
     fn assembler<'a>(&'a self, request: &'a Request) -> Box<dyn Assembler + 'a> {

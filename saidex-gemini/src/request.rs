@@ -1,6 +1,6 @@
 use saidex_core::provider::{Media, MediaData, Message, Output, Request, Schema, Turn};
 use saidex_core::{Error, ErrorKind};
-use saidex_http::{base64, each_schema, is_recursive, move_to_description};
+use saidex_http::{arguments_object, base64, each_schema, is_recursive, move_to_description, set_fields};
 use serde_json::{Value, json};
 
 /// Marks the ids that we make for calls which came without one, and which are not sent back.
@@ -47,10 +47,7 @@ pub(crate) fn body(request: &Request) -> Result<Value, Error> {
         ("seed", sampling.seed.map(Value::from)),
         ("thinkingConfig", sampling.effort.as_ref().map(|effort| json!({"thinkingLevel": effort.to_uppercase()}))),
     ];
-    options
-        .into_iter()
-        .filter_map(|(name, value)| Some((name, value?)))
-        .for_each(|(name, value)| body["generationConfig"][name] = value);
+    set_fields(options).into_iter().for_each(|(name, value)| body["generationConfig"][name] = value);
     Ok(body)
 }
 
@@ -90,7 +87,7 @@ fn parts(turn: &Turn) -> Vec<Value> {
         Turn::Assistant(Message { opaque: Some(Value::Array(parts)), .. }) => parts.clone(),
         Turn::Assistant(Message { text, calls, .. }) => {
             let calls = calls.iter().map(|call| {
-                let arguments = call.arguments.parse().ok().filter(Value::is_object).unwrap_or_else(|| json!({"value": call.arguments}));
+                let arguments = arguments_object(&call.arguments);
                 json!({"functionCall": with_id(json!({"name": call.name, "args": arguments}), &call.id), "thoughtSignature": NO_SIGNATURE})
             });
             (!text.is_empty()).then(|| json!({"text": text})).into_iter().chain(calls).collect()

@@ -1,7 +1,6 @@
 use saidex_core::Error;
 use saidex_core::provider::{Request, Response};
 use saidex_http::{Assembler, Call, Failure, Wire};
-use serde_json::Value;
 
 use crate::response::{Reading, continuation_token, failure};
 
@@ -30,10 +29,7 @@ impl Wire for GenerateContent {
     }
 
     fn failure(&self, request: &Request, status: u16, body: &[u8]) -> Result<Response, Failure> {
-        Err(match serde_json::from_slice::<Value>(body).ok().filter(|body| body["error"].is_object()) {
-            Some(body) => failure(&body["error"], status, request),
-            None => Failure::of_unknown_body(status, body),
-        })
+        Err(Failure::of_body(status, body, |error| failure(error, status, request)))
     }
 
     fn assembler<'a>(&'a self, request: &'a Request) -> Box<dyn Assembler + 'a> {

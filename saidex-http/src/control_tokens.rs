@@ -9,7 +9,10 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 use saidex_core::provider::Message;
 
-const JOINER: char = '\u{2060}';
+const JOINER: &str = "\u{2060}";
+
+/// As a model may write it in JSON.
+const ESCAPED_JOINER: &str = r"\u2060";
 
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = concat!(
@@ -37,11 +40,31 @@ pub fn restore_if(server_parses: bool, message: &mut Message) {
 }
 
 fn restore(text: &mut String) {
-    // The second spelling is the joiner as a model may escape it in JSON.
-    for joiner in ["\u{2060}", r"\u2060"] {
+    for joiner in [JOINER, ESCAPED_JOINER] {
         if text.contains(joiner) {
             *text = text.replace(&format!("<{joiner}"), "<").replace(&format!("[{joiner}"), "[");
         }
+    }
+}
+
+/// Mends them in a reply that arrives in pieces.
+#[derive(Default)]
+pub(crate) struct Restorer {
+    /// An end of the text so far, which a joiner may yet follow.
+    held: String,
+}
+
+impl Restorer {
+    pub fn pass(&mut self, mut delta: String) -> String {
+        if self.held.is_empty() && !delta.bytes().any(|byte| matches!(byte, b'<' | b'[')) {
+            return delta;
+        }
+        delta.insert_str(0, &std::mem::take(&mut self.held));
+        restore(&mut delta);
+        if let Some(at) = delta.rfind(['<', '[']).filter(|at| ESCAPED_JOINER.starts_with(&delta[at + 1..])) {
+            self.held = delta.split_off(at);
+        }
+        delta
     }
 }
 

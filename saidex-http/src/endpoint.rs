@@ -4,18 +4,16 @@ use std::sync::{Arc, OnceLock};
 use futures_util::{StreamExt, stream};
 use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
 use reqwest::{Client, redirect};
-use saidex_core::provider::{Chunk, ChunkStream, Finish, MAX_REPLY_BYTES, Request, Response};
+use saidex_core::provider::{Chunk, ChunkStream, Finish, Request, Response};
 use saidex_core::{Error, ErrorKind};
 use serde_json::{Map, Value};
 use url::Url;
 
+use crate::body::{read_body, read_whole};
 use crate::events::Events;
-use crate::retry::{Clock, Pause, retry_after};
+use crate::retry::{Clock, Pause};
 use crate::secrets::Secrets;
-use crate::{Call, Failure, Policy, Wire};
-
-/// Room for the longest reply, escaped.
-pub(crate) const MAX_BODY_BYTES: usize = 4 * MAX_REPLY_BYTES;
+use crate::{Call, Failure, Policy, Wire, env_var};
 
 /// A server, with the headers and the policy for calling it.
 #[derive(Clone)]
@@ -31,22 +29,6 @@ pub struct Endpoint {
     client: Arc<OnceLock<Result<Client, String>>>,
     /// The first option that was set wrongly. Every call fails with it.
     mistake: Option<Error>,
-}
-
-/// An environment variable that is set and not blank.
-pub fn env_var(name: &str) -> Option<String> {
-    std::env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
-}
-
-/// A model's name, which must not be blank.
-///
-/// # Errors
-///
-/// If it is.
-pub fn model_name(model: impl Into<String>) -> Result<String, Error> {
-    Some(model.into())
-        .filter(|model| !model.trim().is_empty())
-        .ok_or_else(|| Error::new(ErrorKind::Config, "the model's name is empty"))
 }
 
 impl Endpoint {
@@ -191,7 +173,7 @@ impl Endpoint {
             .retry(clock, &self.pause, send)
             .await
             .map(|response| self.redacted(response))
-            .map_err(|failure| self.error(failure))
+            .map_err(|failure| self.error_about(request, failure))
     }
 
     /// Makes one call and streams its reply. It is retried until a first piece has arrived.
@@ -208,11 +190,11 @@ impl Endpoint {
             if !response.status().is_success() || response.headers().get(CONTENT_TYPE).is_some_and(is_document) {
                 return Ok((Chunk::End(Box::new(read_whole(response, clock, wire, request).await?)), None));
             }
-            let mut events = Events::new(response, clock, wire.assembler(request));
+            let mut events = Events::new(response, clock, wire, request);
             Ok((events.next().await?, Some(events)))
         };
         let (first, events) =
-            self.policy.retry(clock, &self.pause, open).await.map_err(|failure| self.error(failure))?;
+            self.policy.retry(clock, &self.pause, open).await.map_err(|failure| self.error_about(request, failure))?;
         let events = events.filter(|_| matches!(first, Chunk::Delta(_))).map(Box::new);
         let rest = stream::unfold(events, |events| async {
             let mut events = events?;
@@ -222,7 +204,7 @@ impl Endpoint {
         });
         let chunks = stream::iter([Ok(first)]).chain(rest).map(|chunk| match chunk {
             Ok(Chunk::End(response)) => Ok(Chunk::End(Box::new(self.redacted(*response)))),
-            other => other.map_err(|failure| self.error(failure)),
+            other => other.map_err(|failure| self.error_about(request, failure)),
         });
         Ok(chunks.boxed())
     }
@@ -280,6 +262,12 @@ impl Endpoint {
         response
     }
 
+    /// The same as [`error`](Self::error), and without the signature of a URL that the request had.
+    pub fn error_about(&self, request: &Request, mut failure: Failure) -> Error {
+        failure.message = Secrets::of_media(request).redact(&failure.message);
+        self.error(failure)
+    }
+
     /// The failure as an error, with no secret in it.
     pub fn error(&self, failure: Failure) -> Error {
         let (server, cause) = (self.base.origin().ascii_serialization(), self.secrets.redact(&failure.message));
@@ -298,56 +286,6 @@ async fn send(client: &Client, request: &reqwest::Request, clock: Clock) -> Resu
     let request =
         request.try_clone().ok_or_else(|| Failure::new(ErrorKind::Config, "the request cannot be repeated"))?;
     clock.wait(client.execute(request)).await
-}
-
-async fn read_whole(
-    response: reqwest::Response,
-    clock: Clock,
-    wire: &dyn Wire,
-    request: &Request,
-) -> Result<Response, Failure> {
-    let read = |status, body: Vec<u8>| {
-        if status < 300 { wire.response(request, &body) } else { wire.failure(request, status, &body) }
-    };
-    read_body(response, clock, MAX_BODY_BYTES, read).await
-}
-
-async fn read_body<T>(
-    mut response: reqwest::Response,
-    clock: Clock,
-    limit: usize,
-    read: impl FnOnce(u16, Vec<u8>) -> Result<T, Failure>,
-) -> Result<T, Failure> {
-    let (status, length) = (response.status(), response.content_length().unwrap_or_default());
-    if length > limit as u64 {
-        return Err(too_large());
-    }
-    let mut body = Vec::with_capacity(MAX_BODY_BYTES.min(length as usize));
-    while let Some(bytes) = clock.wait(response.chunk()).await? {
-        if body.len() + bytes.len() > limit {
-            return Err(too_large());
-        }
-        body.extend_from_slice(&bytes);
-    }
-    let read = if status.is_redirection() {
-        Err(Failure::new(ErrorKind::Request, "a redirect, which is not followed: set the base URL to where it leads"))
-    } else {
-        read(status.as_u16(), body)
-    };
-    let headers = response.headers();
-    read.map_err(|failure| Failure {
-        status: Some(status.as_u16()),
-        retry_after: retry_after(headers).or(failure.retry_after),
-        should_retry: headers.get("x-should-retry").and_then(|value| value.to_str().ok()?.parse().ok()),
-        ..failure
-    })
-}
-
-pub(crate) fn too_large() -> Failure {
-    Failure::new(
-        ErrorKind::TooLarge,
-        format!("the response is too long for a reply of at most {} MiB", MAX_REPLY_BYTES >> 20),
-    )
 }
 
 fn merge(body: &mut Map<String, Value>, extra: &Map<String, Value>) {

@@ -4,12 +4,13 @@ use std::num::NonZero;
 
 use bytes::Bytes;
 use saidex_core::ErrorKind;
-use saidex_core::provider::Chunk;
+use saidex_core::provider::{Chunk, Request};
 use sse_core::{SseDecoder, SseEvent};
 
-use crate::endpoint::{MAX_BODY_BYTES, too_large};
+use crate::body::{MAX_BODY_BYTES, too_large};
+use crate::control_tokens::Restorer;
 use crate::retry::Clock;
-use crate::{Assembler, Failure};
+use crate::{Assembler, Failure, Wire};
 
 /// Each event repeats its envelope, so a stream is far longer than its reply.
 const MAX_STREAM_BYTES: usize = 16 * MAX_BODY_BYTES;
@@ -21,6 +22,7 @@ pub(crate) struct Events<'a> {
     response: reqwest::Response,
     clock: Clock,
     assembler: Box<dyn Assembler + 'a>,
+    restorer: Option<Restorer>,
     decoder: SseDecoder,
     unread: Bytes,
     /// The last bytes received, which at first are a line break.
@@ -30,12 +32,14 @@ pub(crate) struct Events<'a> {
 }
 
 impl<'a> Events<'a> {
-    pub fn new(response: reqwest::Response, clock: Clock, assembler: Box<dyn Assembler + 'a>) -> Self {
+    pub fn new(response: reqwest::Response, clock: Clock, wire: &'a dyn Wire, request: &'a Request) -> Self {
+        let (assembler, restorer) = (wire.assembler(request), wire.parses_control_tokens().then(Restorer::default));
         let decoder = SseDecoder::with_limit(NonZero::new(MAX_BODY_BYTES).unwrap_or(NonZero::<usize>::MAX));
         Self {
             response,
             clock,
             assembler,
+            restorer,
             decoder,
             unread: Bytes::new(),
             tail: vec![b'\n'],
@@ -50,7 +54,10 @@ impl<'a> Events<'a> {
                 if let SseEvent::Message(message) = event.map_err(|_| too_large())?
                     && let Some(chunk) = self.assembler.event(&message.data)?
                 {
-                    return Ok(chunk);
+                    return Ok(match (chunk, &mut self.restorer) {
+                        (Chunk::Delta(delta), Some(restorer)) => Chunk::Delta(restorer.pass(delta)),
+                        (chunk, _) => chunk,
+                    });
                 }
             }
             if self.is_over {

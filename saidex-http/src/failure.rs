@@ -2,6 +2,7 @@ use std::error::Error as _;
 use std::time::Duration;
 
 use saidex_core::ErrorKind;
+use serde_json::Value;
 
 /// A failed call, before the secrets are taken out of its message.
 #[derive(Debug)]
@@ -35,6 +36,14 @@ impl Failure {
             501 => ErrorKind::Request,
             409 | 500.. => ErrorKind::Server,
             _ => ErrorKind::Request,
+        }
+    }
+
+    /// What `read` makes of the body's `error` object, if it has one.
+    pub fn of_body(status: u16, body: &[u8], read: impl FnOnce(&Value) -> Self) -> Self {
+        match serde_json::from_slice::<Value>(body).ok().filter(|body| body["error"].is_object()) {
+            Some(body) => read(&body["error"]),
+            None => Self::of_unknown_body(status, body),
         }
     }
 

@@ -2,6 +2,7 @@
 //!
 //! A provider implements [`Wire`] for its format, and hands it to an [`Endpoint`].
 
+mod body;
 pub mod control_tokens;
 mod dialect;
 mod endpoint;
@@ -12,13 +13,15 @@ mod media;
 mod options;
 mod retry;
 mod secrets;
+mod settings;
 mod wire;
 
 pub use dialect::{each_schema, is_recursive, move_to_description};
-pub use endpoint::{Endpoint, env_var, model_name};
+pub use endpoint::Endpoint;
 pub use envelope::Envelope;
 pub use failure::Failure;
 pub use media::{base64, data_url};
 pub use reqwest;
 pub use retry::Policy;
-pub use wire::{Assembler, Call, Wire, from_json, text_at};
+pub use settings::{env_var, model_name};
+pub use wire::{Assembler, Call, Wire, arguments_object, from_json, set_fields, text_at};

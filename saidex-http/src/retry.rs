@@ -53,11 +53,17 @@ impl Pause {
         *until = Some(Instant::now() + delay).max(*until);
     }
 
-    async fn wait(&self) {
+    async fn wait(&self, deadline: Instant) -> Result<(), Failure> {
         let until = || self.0.lock().unwrap_or_else(PoisonError::into_inner).filter(|&until| until > Instant::now());
         while let Some(until) = until() {
+            if until >= deadline {
+                let failure =
+                    Failure::new(ErrorKind::RateLimit, "an earlier call was told to wait for longer than `timeout`");
+                return Err(Failure { retry_after: Some(until - Instant::now()), ..failure });
+            }
             tokio::time::sleep_until(until).await;
         }
+        Ok(())
     }
 }
 
@@ -100,7 +106,7 @@ impl Policy {
             .with_max_times(self.retries as usize)
             .with_jitter();
         let send_in_turn = || async {
-            pause.wait().await;
+            pause.wait(clock.deadline).await?;
             // Also when this call will not be repeated: the others must still wait.
             send().await.inspect_err(|failure| {
                 if failure.kind == ErrorKind::RateLimit {

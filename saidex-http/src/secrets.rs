@@ -2,6 +2,7 @@ use std::cmp::Reverse;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use percent_encoding::percent_decode_str;
+use saidex_core::provider::{MediaData, Request, Turn};
 use secrecy::{ExposeSecret, SecretString};
 use url::Url;
 
@@ -18,6 +19,18 @@ impl Secrets {
         let forms = [secret.trim(), secret.split_whitespace().next_back().unwrap_or_default()];
         self.0.extend(forms.into_iter().filter(|form| form.len() >= MIN_SECRET_BYTES).map(SecretString::from));
         self.0.sort_by_key(|secret| Reverse(secret.expose_secret().len()));
+    }
+
+    pub fn of_media(request: &Request) -> Self {
+        let mut secrets = Self::default();
+        for turn in &request.turns {
+            let Turn::User { media, .. } = turn else { continue };
+            let urls = media
+                .iter()
+                .filter_map(|media| if let MediaData::Url(url) = media.data() { Url::parse(url).ok() } else { None });
+            urls.for_each(|url| secrets.add_from_url(&url));
+        }
+        secrets
     }
 
     pub fn add_from_url(&mut self, url: &Url) {

@@ -3,6 +3,7 @@ use reqwest::header::{HeaderMap, HeaderValue};
 use saidex_core::provider::{Chunk, Request, Response};
 use saidex_core::{Error, ErrorKind};
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
 
 use crate::Failure;
 
@@ -28,6 +29,11 @@ pub trait Wire: Send + Sync {
     ///
     /// What the status and the body say went wrong.
     fn failure(&self, request: &Request, status: u16, body: &[u8]) -> Result<Response, Failure>;
+
+    /// Whether the request's control tokens are [broken](crate::control_tokens), so that a stream's must be mended.
+    fn parses_control_tokens(&self) -> bool {
+        false
+    }
 
     /// Starts to read a stream.
     fn assembler<'a>(&'a self, request: &'a Request) -> Box<dyn Assembler + 'a>;
@@ -99,6 +105,16 @@ pub fn from_json<'a, T: Deserialize<'a>>(body: &'a [u8]) -> Result<T, Failure> {
 }
 
 /// The string under `key`, or an empty one.
-pub fn text_at<'a>(object: &'a serde_json::Value, key: &str) -> &'a str {
+pub fn text_at<'a>(object: &'a Value, key: &str) -> &'a str {
     object[key].as_str().unwrap_or_default()
+}
+
+/// The fields that have a value. Some models refuse an option even at its default.
+pub fn set_fields<'a>(fields: impl IntoIterator<Item = (&'a str, Option<Value>)>) -> Map<String, Value> {
+    fields.into_iter().filter_map(|(name, value)| value.map(|value| (name.to_owned(), value))).collect()
+}
+
+/// A call's arguments for a format that takes only an object there, whatever the model wrote.
+pub fn arguments_object(arguments: &str) -> Value {
+    arguments.parse().ok().filter(Value::is_object).unwrap_or_else(|| json!({"value": arguments}))
 }

@@ -92,7 +92,7 @@ impl BatchApi for OpenAi {
                 )),
             }
         };
-        read().map_err(|failure| self.0.endpoint.error(failure))
+        read().map_err(|failure| self.0.endpoint.error_about(request, failure))
     }
 
     async fn delete(&self, batch: &SubmittedBatch) -> Result<(), Error> {

@@ -27,6 +27,7 @@ pub(crate) struct Inner {
 
 /// Which of OpenAI's formats to speak.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Api {
     /// Chat Completions, which nearly every server has.
     Chat,
@@ -102,8 +103,10 @@ impl OpenAi {
         let (endpoint, model) = (Endpoint::new(base_url.as_ref())?, model_name(model)?);
         let server = Server::at(endpoint.host(), endpoint.port());
         let (profile, habits) = (Profile::new("", &model), server.habits());
-        let (chat, responses) =
-            (Chat { model: model.clone(), habits, is_ollama: Arc::default() }, Responses { model, habits });
+        let (chat, responses) = (
+            Chat { model: model.clone(), habits, is_unknown: true, is_ollama: Arc::default() },
+            Responses { model, habits },
+        );
         Ok(Self(Arc::new(Inner { endpoint, api: Api::Chat, profile, chat, responses })).server(server))
     }
 
@@ -125,6 +128,7 @@ impl OpenAi {
     pub fn server(mut self, server: Server) -> Self {
         let (Inner { profile, chat, responses, .. }, habits) = (Arc::make_mut(&mut self.0), server.habits());
         (chat.habits, responses.habits, chat.is_ollama) = (habits, habits, Arc::new((server == Server::Ollama).into()));
+        chat.is_unknown = server == Server::Unknown;
         *profile = Profile::new(habits.name, &chat.model);
         (profile.native_output, profile.tool_output, profile.shows_schema) =
             (habits.native_output, habits.forces_tools, habits.shows_schema);

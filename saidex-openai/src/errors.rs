@@ -2,7 +2,7 @@
 
 use saidex_core::ErrorKind;
 use saidex_core::provider::{Output, Request};
-use saidex_http::Failure;
+use saidex_http::{Failure, text_at};
 use serde_json::Value;
 
 const QUOTA: &[&str] =
@@ -64,5 +64,11 @@ pub(crate) fn failure_in_body(body: &[u8], status: u16, request: &Request) -> Fa
         let plain = Failure::of_unknown_body(status, body);
         return failure(&plain.message.into(), Some(status), request);
     };
-    failure(body.get("error").or(body.get("detail")).unwrap_or(&body), Some(status), request)
+    let error = body.get("error").or(body.get("detail")).unwrap_or(&body);
+    // FastAPI lists its complaints, each with the input that it is about.
+    let complaints = error.as_array().filter(|list| list.iter().all(|each| each["msg"].is_string())).map(|list| {
+        let words = list.iter().map(|each| format!("{}: {}", each["loc"], text_at(each, "msg")));
+        Value::from(words.collect::<Vec<_>>().join("; "))
+    });
+    failure(complaints.as_ref().unwrap_or(error), Some(status), request)
 }

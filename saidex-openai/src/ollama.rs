@@ -3,12 +3,12 @@
 
 use saidex_core::provider::{MediaData, Request, Response, Turn};
 use saidex_core::{Error, ErrorKind};
+use saidex_http::control_tokens::defuse_if;
 use saidex_http::reqwest::Method;
 use saidex_http::{Call, Endpoint, base64};
 use serde_json::{Value, json};
 
 use crate::chat::Chat;
-use saidex_http::control_tokens::defuse_if;
 
 /// Fails if the request and its reply do not fit the context together. Ollama has nearly all of
 /// it in its cache, so this costs about one token.
@@ -45,7 +45,9 @@ pub(crate) async fn check_fit(
         // A proxy that passes on only `/v1` leaves no way to tell.
         Err(error) => Err(Error::new(
             error.kind(),
-            format!("cannot tell whether Ollama cut the input, which needs its /api/chat: {error}"),
+            format!(
+                "cannot tell whether Ollama cut the input, which needs its /api/chat (behind a proxy, name that with `server`): {error}"
+            ),
         )),
         Ok(_) => Ok(()),
     }

@@ -202,6 +202,16 @@ async fn images_and_pdfs_are_sent_or_refused() {
 }
 
 #[tokio::test]
+async fn the_signature_of_a_url_stays_out_of_errors() {
+    let url = "https://files.example/a.png?sig=hush-hush";
+    for format in FORMATS {
+        let mock = Mock::start([Reply::status(400, format!("cannot download {url}"))]).await;
+        let error = Person::extract(&format.client(&mock), Media::image_url(url)).await.unwrap_err();
+        assert!(error.to_string().ends_with("a.png?sig=[redacted]"), "{error}");
+    }
+}
+
+#[tokio::test]
 async fn a_recording_replays_without_the_server_and_holds_no_key() {
     use saidex::testing::{Recorder, Replay};
     let folder = tempfile::tempdir().unwrap();

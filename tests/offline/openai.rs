@@ -192,9 +192,14 @@ async fn streamed(reply: Reply) -> Result<Person, ErrorKind> {
 #[tokio::test]
 async fn a_stream_needs_its_terminal_marker() {
     let deltas = [delta(r#"{"name": "Zoë 🚀","#).to_string(), delta(r#" "age": 3}"#).to_string()];
-    let whole = Reply::events(deltas.iter().map(String::as_str).chain(["[DONE]"]));
+    let finish =
+        json!({"choices": [{"message": {"content": "all of it"}, "delta": {}, "finish_reason": "stop"}]}).to_string();
+    let ending_with = |last: &[&str]| Reply::events(deltas.iter().map(String::as_str).chain(last.iter().copied()));
+    let whole = ending_with(&[&finish, "[DONE]"]);
     assert_eq!(streamed(whole.byte_by_byte()).await, Ok(Person::new("Zoë 🚀", 3)));
-    assert_eq!(streamed(Reply::events(&deltas)).await, Err(ErrorKind::Connection));
+    for last in [&[][..], &[&*finish], &["[DONE]"]] {
+        assert_eq!(streamed(ending_with(last)).await, Err(ErrorKind::Connection));
+    }
 }
 
 #[tokio::test]
@@ -222,4 +227,14 @@ async fn a_rate_limit_pauses_the_next_call_even_without_retries() {
     let (client, started) = (client(&mock).retries(0), Instant::now());
     assert!(Person::extract(&client, "text").await.is_err() && Person::extract(&client, "text").await.is_ok());
     assert!(started.elapsed() >= Duration::from_millis(200));
+}
+
+#[tokio::test]
+async fn a_pause_past_the_timeout_is_not_waited_for() {
+    let mock = Mock::start([error(429, "", "slow").header("retry-after", 100), completion(ANN)]).await;
+    let client = client(&mock).timeout(Duration::from_secs(50));
+    for _ in 0..2 {
+        assert_eq!(Person::extract(&client, "text").await.unwrap_err().kind(), ErrorKind::RateLimit);
+    }
+    assert_eq!(mock.received().len(), 1);
 }

@@ -1,5 +1,6 @@
 //! What one provider or kind of server does differently.
 
+use futures_util::TryStreamExt;
 use saidex::openai::{OpenAi, Server};
 use saidex::{ErrorKind, Event, Extract, Run, Strategy};
 use serde_json::{Value, json};
@@ -145,4 +146,50 @@ async fn anthropic_gets_a_tool_for_more_optional_fields_than_its_schemas_take() 
     let mock = Mock::start([Format::Messages.whole(Said::Call("Many", "{}"))]).await;
     let Run { result, stats } = Many::extractor(&Format::Messages.client(&mock)).run("text").await;
     assert_eq!((result.is_ok(), stats.strategy, mock.received().len()), (true, Strategy::Tool, 1));
+}
+
+#[tokio::test]
+async fn a_named_proxy_is_not_probed_as_ollama() {
+    let mut body = Format::Chat.body(Said::Text(ANN));
+    body["system_fingerprint"] = "fp_ollama".into();
+    let mock = Mock::start([Reply::status(200, body)]).await;
+    Person::extract(&OpenAi::compatible(mock.url(), "m").unwrap().server(Server::LiteLlm), "text").await.unwrap();
+    assert_eq!(mock.received().len(), 1);
+}
+
+#[tokio::test]
+async fn a_list_of_complaints_is_understood_and_its_input_is_not_repeated() {
+    let detail =
+        json!([{"loc": ["body", "response_format"], "msg": "Extra inputs are not permitted", "input": "private"}]);
+    let mock = Mock::start([Reply::status(422, json!({"detail": detail})), completion(ANN)]).await;
+    let stats = Person::extractor(&Format::Chat.client(&mock)).run("text").await.stats;
+    assert!(stats.step_downs[0].reason.ends_with("Extra inputs are not permitted"), "{:?}", stats.step_downs);
+}
+
+#[tokio::test]
+async fn a_broken_call_in_a_stream_goes_back_to_the_model() {
+    let mut broken = Format::Messages.streamed(Said::Call("double", r#"{"number": 2}"#));
+    broken.chunks = vec![String::from_utf8(broken.chunks.concat()).unwrap().replace("2}\"", "two}\"").into()];
+    let mock = Mock::start([broken, Format::Messages.streamed(Said::Text("Four."))]).await;
+    let mut stream = String::extractor(&Format::Messages.client(&mock)).tool(double_tool()).stream("Double 2.");
+    while stream.next().await.is_some() {}
+    assert_eq!(mock.received()[1].body["messages"][2]["content"][0]["is_error"], true);
+}
+
+#[tokio::test]
+async fn streamed_items_have_their_control_tokens_mended() {
+    for (format, joiner) in [Format::Chat, Format::Chat, Format::Responses, Format::Messages]
+        .into_iter()
+        .zip(["\u{2060}", r"\u2060"].repeat(2))
+    {
+        let reply = format!(r#"{{"items": ["a <{joiner}s>b", "[{joiner}INST]", "c"]}}"#);
+        let whole = format.streamed(Said::Text(&reply));
+        let by_character =
+            reply.chars().map(|c| json!({"choices": [{"delta": {"content": c}, "finish_reason": "stop"}]}));
+        let split = (format == Format::Chat).then(|| format.events(by_character.collect()));
+        for reply in split.into_iter().chain([whole]) {
+            let items = Vec::<String>::extractor(&format.client(&Mock::start([reply]).await)).stream_items("text");
+            assert_eq!(items.try_collect::<Vec<_>>().await.unwrap(), ["a <s>b", "[INST]", "c"], "{format:?}");
+        }
+    }
 }

@@ -20,7 +20,8 @@ use crate::server::Habits;
 pub(crate) struct Chat {
     pub model: String,
     pub habits: Habits,
-    /// Set too when a response says so.
+    pub is_unknown: bool,
+    /// Set too when the response of an unknown server says so.
     pub is_ollama: Arc<AtomicBool>,
 }
 
@@ -47,6 +48,10 @@ impl Wire for Chat {
             Some(reply) => Ok(Response::text(if request.tools.is_empty() { reply } else { "" })),
             None => Err(errors::failure_in_body(body, status, request)),
         }
+    }
+
+    fn parses_control_tokens(&self) -> bool {
+        self.habits.parses_control_tokens
     }
 
     fn assembler<'a>(&'a self, request: &'a Request) -> Box<dyn Assembler + 'a> {

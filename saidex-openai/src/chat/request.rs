@@ -2,12 +2,12 @@ use std::borrow::Cow;
 
 use saidex_core::Error;
 use saidex_core::provider::{Output, Request, Turn};
+use saidex_http::{control_tokens, set_fields};
 use serde::Serialize;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};
 
 use super::{Chat, content};
-use saidex_http::control_tokens;
 
 #[derive(Serialize)]
 pub(super) struct Body<'a> {
@@ -72,8 +72,7 @@ impl<'a> Body<'a> {
             ("stream", stream.then(|| true.into())),
             ("stream_options", stream.then(|| json!({"include_usage": true}))),
         ];
-        let options =
-            options.into_iter().filter_map(|(name, value)| value.map(|value| (name.to_owned(), value))).collect();
+
         let response_format = match &request.output {
             Output::Native(schema) => Some(Format {
                 json_schema: NamedSchema { name: &schema.name, strict: schema.strict, schema: &schema.json },
@@ -81,7 +80,7 @@ impl<'a> Body<'a> {
             _ => None,
         };
         let tools = request.all_tools().map(|tool| chat.tool(tool)).collect::<Result<_, _>>()?;
-        Ok(Self { model: &chat.model, messages, response_format, tools, options })
+        Ok(Self { model: &chat.model, messages, response_format, tools, options: set_fields(options) })
     }
 }
 

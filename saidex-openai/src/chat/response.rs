@@ -4,13 +4,12 @@ use std::sync::atomic::Ordering;
 
 use saidex_core::provider::{Finish, Request, Response, ToolCall};
 use saidex_core::{ErrorKind, Usage};
-use saidex_http::{Failure, from_json};
+use saidex_http::{Failure, control_tokens, from_json};
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::Chat;
 use crate::errors;
-use saidex_http::control_tokens;
 
 #[derive(Deserialize)]
 pub(super) struct Completion {
@@ -24,8 +23,8 @@ pub(super) struct Completion {
 
 #[derive(Deserialize)]
 pub(super) struct Choice {
-    #[serde(alias = "delta")]
-    pub message: Option<Message>,
+    message: Option<Message>,
+    pub delta: Option<Message>,
     pub finish_reason: Option<String>,
     pub error: Option<Box<Value>>,
 }
@@ -84,7 +83,7 @@ impl From<Tokens> for Usage {
 impl Completion {
     /// The first choice, unless the completion or the choice is an error.
     pub fn take_choice(&mut self, chat: &Chat, request: &Request) -> Result<Option<Choice>, Failure> {
-        if self.system_fingerprint.as_deref() == Some("fp_ollama") {
+        if chat.is_unknown && self.system_fingerprint.as_deref() == Some("fp_ollama") {
             chat.is_ollama.store(true, Ordering::Relaxed);
         }
         let choice = self.choices.take().and_then(|choices| choices.into_iter().next());

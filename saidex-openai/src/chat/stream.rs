@@ -1,5 +1,6 @@
 use std::mem::take;
 
+use saidex_core::ErrorKind;
 use saidex_core::provider::{Chunk, Output, Request, Response};
 use saidex_http::{Assembler, Envelope, Failure, from_json};
 
@@ -52,6 +53,10 @@ impl Assembler for Stream<'_> {
             return Ok(Some(Chunk::Delta(text)));
         }
         if data == "[DONE]" {
+            // A proxy sends this also when the server behind it has died.
+            if self.reason.is_none() {
+                return Err(Failure::new(ErrorKind::Connection, "the stream ended with no finish reason"));
+            }
             let response = finish(take(&mut self.response), take(&mut self.message), self.reason.take(), self.chat)?;
             return Ok(Some(Chunk::End(Box::new(response))));
         }
@@ -64,7 +69,7 @@ impl Assembler for Stream<'_> {
         }
         let Some(choice) = choice else { return Ok(None) };
         self.reason = choice.finish_reason.filter(|reason| !reason.is_empty()).or(self.reason.take());
-        let delta = choice.message.unwrap_or_default();
+        let delta = choice.delta.unwrap_or_default();
         let is_tool_output = matches!(self.request.output, Output::Tool(_));
         if let Message {
             content: Some(text),

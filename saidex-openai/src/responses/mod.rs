@@ -29,6 +29,10 @@ impl Wire for Responses {
         Err(errors::failure_in_body(body, status, request))
     }
 
+    fn parses_control_tokens(&self) -> bool {
+        self.habits.parses_control_tokens
+    }
+
     fn assembler<'a>(&'a self, request: &'a Request) -> Box<dyn Assembler + 'a> {
         Box::new(response::Stream { wire: self, request, reasoning: Vec::new(), shown_item: None })
     }

@@ -1,11 +1,10 @@
 use saidex_core::provider::{Media, MediaData, Output, Request, Schema, Turn};
-use saidex_http::data_url;
+use saidex_http::{control_tokens, data_url, set_fields};
 use serde::Serialize;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};
 
 use super::Responses;
-use saidex_http::control_tokens;
 
 #[derive(Serialize)]
 pub(super) struct Body<'a> {
@@ -74,7 +73,7 @@ impl Responses {
                 _ => None,
             },
             tools: request.all_tools().map(tool).collect(),
-            options: options.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?))).collect(),
+            options: set_fields(options),
         }
     }
 

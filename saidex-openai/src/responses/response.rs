@@ -1,12 +1,11 @@
 use saidex_core::provider::{Chunk, Finish, Output, Request, Response, ToolCall};
 use saidex_core::{ErrorKind, Usage};
-use saidex_http::{Assembler, Failure, from_json, text_at};
+use saidex_http::{Assembler, Failure, control_tokens, from_json, text_at};
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::Responses;
 use crate::errors;
-use saidex_http::control_tokens;
 
 impl Responses {
     pub(super) fn read(&self, body: &Value, request: &Request) -> Result<Response, Failure> {
