@@ -53,18 +53,19 @@ impl Writer<'_> {
         match schema["type"].as_str()? {
             "object" if schema["additionalProperties"] == false => {
                 let members = schema["properties"].as_object()?.iter().map(|(key, value)| {
-                    format!("{} {}", Value::from(format!("{}: ", Value::from(&**key))), self.rule(value))
+                    // The lexer is greedy: if the colon were part of the key, this variant would shut out any other.
+                    format!("{} \": \" {}", Value::from(Value::from(&**key).to_string()), self.rule(value))
                 });
                 Some(format!("\"{{\" {} \"}}\"", members.collect::<Vec<_>>().join(" \", \" ")))
             }
             "array" if schema["maxItems"] != 0 => {
                 let item = self.rule(schema.get("items")?);
                 let (least, most) = (schema["minItems"].as_u64().unwrap_or(0), schema["maxItems"].as_u64());
-                let more = format!(
-                    "(\", \" {item}){{{},{}}}",
-                    least.saturating_sub(1),
-                    most.map(|most| (most - 1).to_string()).unwrap_or_default()
-                );
+                let more = match (least.saturating_sub(1), most.map(|most| most - 1)) {
+                    (_, Some(0)) => String::new(),
+                    (least, Some(most)) => format!("(\", \" {item}){{{least},{most}}}"),
+                    (least, None) => format!("(\", \" {item}){{{least},}}"),
+                };
                 Some(format!("\"[\" ({item} {more}){} \"]\"", if least == 0 { "?" } else { "" }))
             }
             "string" if schema["format"] == "date" => {
@@ -107,7 +108,7 @@ mod tests {
 
     const RECEIPT: &str = "KEDAI \"MAJU\" C:\\\n12 Jalan Bunga,\r\n  Ipoh\nPerak 東京都\n25/03/2018";
 
-    fn allows(document: &str, schema: &Value, reply: &Value) -> bool {
+    fn allows(document: &str, schema: &Value, reply: impl ToString) -> bool {
         let model = Scripted::new(["1"]);
         u8::extract(&model, document).now_or_never();
         let parsers = ParserFactory::new_simple(&ApproximateTokEnv::single_byte_env()).unwrap();
@@ -119,26 +120,57 @@ mod tests {
 
     #[test]
     fn a_text_that_starts_as_a_quotation_is_held_to_the_source() {
-        let allows = |text: &str| allows(RECEIPT, &json!({"type": "string", "x-grounded": true}), &text.into());
+        let allows = |text: &str| allows(RECEIPT, &json!({"type": "string", "x-grounded": true}), json!(text));
         for text in ["KEDAI \"MAJU\" C:\\", "12 Jalan Bunga, Ipoh Perak", "12 Jalan Bunga, Ipoh, Perak", "京都"] {
             assert!(allows(text), "{text}");
         }
-        for text in ["12 Jalan Bunga, Perak", "12 Jal", "Ipoh ", "Ipoh-Perak", ""] {
+        for text in ["12 Jalan Bunga, Perak", "12 Jalan Bung", "Ipoh Perak ", ""] {
             assert!(!allows(text), "{text}");
         }
     }
 
     #[test]
     fn an_invented_text_is_left_for_grounding_to_reject() {
-        for (document, text) in [(RECEIPT, "123 Main Street"), (RECEIPT, "N/A"), ("?!", "a b")] {
-            assert!(allows(document, &json!({"type": "string", "x-grounded": true}), &text.into()), "{text}");
+        for (document, text) in [(RECEIPT, "12 Main Street"), (RECEIPT, "N/A"), (RECEIPT, "2018-03-25"), ("?!", "a b")]
+        {
+            assert!(allows(document, &json!({"type": "string", "x-grounded": true}), json!(text)), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_variant_with_a_quotation_leaves_the_others_open() {
+        let variant = |mut properties: Value, tag: &str| {
+            properties["kind"] = json!({"type": "string", "enum": [tag]});
+            let keys: Value = properties.as_object().unwrap().keys().cloned().collect();
+            json!({"type": "object", "properties": properties, "required": keys, "additionalProperties": false})
+        };
+        let quoting = variant(json!({"kind": null, "why": {"type": "string", "x-grounded": true}}), "bad");
+        let schema = json!({"anyOf": [variant(json!({}), "good"), quoting, variant(json!({"kind": null, "why": {"type": "string"}}), "odd")]});
+        for reply in
+            [r#"{"kind": "good"}"#, r#"{"kind": "bad", "why": "Ipoh"}"#, r#"{"kind": "odd", "why": "12 Jalan Baru"}"#]
+        {
+            assert!(allows(RECEIPT, &schema, reply), "{reply}");
+        }
+        assert!(!allows(RECEIPT, &schema, r#"{"kind": "bad", "why": "12 Jalan Baru"}"#));
+    }
+
+    #[test]
+    fn a_list_of_quotations_keeps_to_its_length() {
+        for (least, most) in [(0, 0), (0, 1), (1, 1), (0, 2), (2, 2)] {
+            let item = json!({"type": "string", "x-grounded": true});
+            let schema = json!({"type": "array", "items": item, "minItems": least, "maxItems": most});
+            for len in 0..4 {
+                let reply = format!("[{}]", vec!["\"Ipoh\""; len].join(", "));
+                assert_eq!(allows(RECEIPT, &schema, reply), (least..=most).contains(&len), "{schema} {len}");
+            }
         }
     }
 
     #[test]
     fn a_grounded_date_is_one_of_the_document_s() {
         let schema = json!({"type": "string", "format": "date", "x-grounded": true});
-        assert_eq!(["2018-03-25", "2018-03-26"].map(|date| allows(RECEIPT, &schema, &date.into())), [true, false]);
-        assert!(allows("No date.", &schema, &"2018-03-26".into()));
+        assert_eq!(["2018-03-25", "2018-03-26"].map(|date| allows(RECEIPT, &schema, json!(date))), [true, false]);
+        assert!(allows("Born 12 May 1875, noted 3 June 2020.", &schema, json!("1875-05-12")));
+        assert!(allows("No date.", &schema, json!("2018-03-26")));
     }
 }

@@ -13,6 +13,7 @@ mod grammar;
 mod llama;
 mod progress;
 mod quotation;
+mod releasable;
 mod sampler;
 mod weights;
 

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 const JSON_TEXT: &str = r#"/([^"\\\x00-\x1F]|\\["\\nrt])+/"#;
 const AFTER_A_WORD: &str = r"/[ -\/:-@].*/";
 
-/// Defines a terminal for a JSON string. One that starts with a word of a source must go on as a source does.
+/// Defines a terminal for a JSON string. One that starts with two words of a source must go on as a source does.
 ///
 /// Any other is left free, for grounding to judge. A model that may not invent a value which the document
 /// lacks quotes something else in its place, and that would pass.
@@ -17,13 +17,18 @@ pub(crate) fn terminal(name: &str, sources: &[Source]) -> String {
     let forms: Vec<_> = forms.flatten().map(|text| chunks(&text)).collect();
     let stretches: Vec<_> =
         forms.iter().map(|chunks| format!("%regex {}", json!({"substring_chunks": chunks}))).collect();
-    let words: BTreeSet<_> =
-        forms.iter().flatten().map(String::as_str).filter(|chunk| chunk.starts_with(char::is_alphanumeric)).collect();
-    let free = match Vec::from_iter(words).join("|") {
-        words if words.is_empty() => JSON_TEXT.to_owned(),
-        words => format!("{JSON_TEXT} & ~(/{words}/ {AFTER_A_WORD})"),
+    let openings: BTreeSet<_> = forms.iter().flat_map(|chunks| word_pairs(chunks)).collect();
+    let free = match Vec::from_iter(openings).join(" | ") {
+        openings if openings.is_empty() => JSON_TEXT.to_owned(),
+        openings => format!("{JSON_TEXT} & ~(({openings}) {AFTER_A_WORD})"),
     };
     format!(r#"{name}: "\"" ((({}) & /[^ ](.*[^ ])?/) | ({free})) "\"""#, stretches.join(" | "))
+}
+
+/// Each word with the next and what stands between them, as a literal.
+fn word_pairs(chunks: &[String]) -> Vec<String> {
+    let words: Vec<_> = (0..chunks.len()).filter(|&at| chunks[at].starts_with(char::is_alphanumeric)).collect();
+    words.windows(2).map(|pair| Value::from(chunks[pair[0]..=pair[1]].concat()).to_string()).collect()
 }
 
 /// A source as it would stand in a JSON string, on one line.

@@ -4,16 +4,14 @@ use std::collections::HashMap;
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, PoisonError, RwLock};
 
 use candle_core::quantized::k_quants::{BlockQ8_0, GgmlType};
-use candle_core::quantized::{GgmlDType, QStorage, QTensor, QuantizedType};
-use candle_core::{CpuStorage, DType, Device, Tensor};
-use half::f16;
-use serde::Deserialize;
+use candle_core::quantized::{QStorage, QTensor};
+use candle_core::{DType, Device, Tensor};
+use safetensors::Dtype;
+use safetensors::tensor::{Metadata, TensorInfo};
 
-use crate::Fallible;
+use crate::{Fallible, releasable};
 
 /// The safetensors format's own limit.
 const MAX_HEADER_BYTES: u64 = 100_000_000;
@@ -21,17 +19,10 @@ const MAX_HEADER_BYTES: u64 = 100_000_000;
 /// A matrix is converted this many rows at a time, so that it is never whole in 32 bits.
 const ROWS_AT_ONCE: usize = 256;
 
-#[derive(Deserialize)]
-struct Entry {
-    dtype: String,
-    shape: Vec<usize>,
-    data_offsets: (u64, u64),
-}
-
 /// Mapping the files would need `unsafe`, and would count all their pages as memory in use.
 pub(crate) struct Checkpoint {
     /// Each tensor's file, and where that file's data starts.
-    tensors: HashMap<String, (PathBuf, u64, Entry)>,
+    tensors: HashMap<String, (PathBuf, u64, TensorInfo)>,
 }
 
 impl Checkpoint {
@@ -41,12 +32,10 @@ impl Checkpoint {
             let (mut file, mut length) = (File::open(path)?, [0; 8]);
             file.read_exact(&mut length)?;
             let length = u64::from_le_bytes(length).min(MAX_HEADER_BYTES);
-            let header: HashMap<String, serde_json::Value> =
-                serde_json::from_reader(std::io::BufReader::new(file.take(length)))
-                    .map_err(|_| format!("{} is not a safetensors file", path.display()))?;
-            let entries =
-                header.into_iter().filter_map(|(name, entry)| Some((name, serde_json::from_value(entry).ok()?)));
-            tensors.extend(entries.map(|(name, entry)| (name, (path.clone(), 8 + length, entry))));
+            let header: Metadata = serde_json::from_reader(std::io::BufReader::new(file.take(length)))
+                .map_err(|_| format!("{} is not a safetensors file", path.display()))?;
+            let entries = header.tensors().into_iter();
+            tensors.extend(entries.map(|(name, entry)| (name, (path.clone(), 8 + length, entry.clone()))));
         }
         Ok(Self { tensors })
     }
@@ -54,14 +43,14 @@ impl Checkpoint {
     /// Calls `take` with the tensor's values, some rows at a time, and returns its shape.
     fn read(&self, name: &str, mut take: impl FnMut(&[f32])) -> Fallible<&[usize]> {
         let (path, data_start, entry) = self.tensors.get(name).ok_or_else(|| format!("it has no tensor {name}"))?;
-        let dtype = match &*entry.dtype {
-            "BF16" => DType::BF16,
-            "F16" => DType::F16,
-            "F32" => DType::F32,
+        let dtype = match entry.dtype {
+            Dtype::BF16 => DType::BF16,
+            Dtype::F16 => DType::F16,
+            Dtype::F32 => DType::F32,
             other => return Err(format!("its tensors are {other}, and only BF16, F16 and F32 are supported").into()),
         };
         let mut file = File::open(path)?;
-        file.seek(SeekFrom::Start(data_start.saturating_add(entry.data_offsets.0)))?;
+        file.seek(SeekFrom::Start(data_start.saturating_add(entry.data_offsets.0 as u64)))?;
         let (mut left, mut bytes) = (entry.shape.iter().product::<usize>(), Vec::new());
         while left > 0 {
             let count = left.min(ROWS_AT_ONCE * entry.shape.last().unwrap_or(&1));
@@ -112,75 +101,6 @@ impl Checkpoint {
     /// A matrix to multiply by.
     pub fn matrix(&self, names: &[String]) -> Fallible<QTensor> {
         let (blocks, shape) = self.blocks(names)?;
-        let releasable = Releasable(Arc::new((RwLock::new(blocks), AtomicBool::new(false))));
-        let matrix = QTensor::new(QStorage::Cpu(Box::new(releasable.clone())), shape)?;
-        Tensor::zeros((1, shape.1), DType::F32, &Device::Cpu)?.apply_op1_no_bwd(&matrix)?;
-        let (blocks, is_needed) = &*releasable.0;
-        if cfg!(target_arch = "x86_64") && !is_needed.load(Ordering::Relaxed) {
-            *blocks.write().unwrap_or_else(PoisonError::into_inner) = Vec::new();
-        }
-        Ok(matrix)
-    }
-}
-
-/// Blocks that can be freed once candle has made its own tiled copy, which halves the memory.
-///
-/// On x86 the choice of that path depends only on the CPU and the matrix's shape. If a first
-/// product did not come here, no later one will.
-#[derive(Clone)]
-struct Releasable(Arc<(RwLock<Vec<BlockQ8_0>>, AtomicBool)>);
-
-impl Releasable {
-    fn with<R>(&self, read: impl FnOnce(&Vec<BlockQ8_0>) -> R) -> R {
-        let blocks = self.0.0.read().unwrap_or_else(PoisonError::into_inner);
-        assert!(!blocks.is_empty(), "candle read a matrix's blocks after tiling them");
-        read(&blocks)
-    }
-}
-
-impl QuantizedType for Releasable {
-    fn dtype(&self) -> GgmlDType {
-        GgmlDType::Q8_0
-    }
-
-    fn block_size(&self) -> usize {
-        BlockQ8_0::BLCK_SIZE
-    }
-
-    fn matmul_t(&self, mkn: (usize, usize, usize), lhs: &[f32], dst: &mut [f32]) -> candle_core::Result<()> {
-        self.0.1.store(true, Ordering::Relaxed);
-        self.with(|blocks| blocks.matmul_t(mkn, lhs, dst))
-    }
-
-    fn as_ptr(&self) -> *const u8 {
-        self.with(QuantizedType::as_ptr)
-    }
-
-    fn storage_size_in_bytes(&self) -> usize {
-        self.with(QuantizedType::storage_size_in_bytes)
-    }
-
-    fn size(&self) -> usize {
-        self.storage_size_in_bytes()
-    }
-
-    fn matmul_t_f16(&self, mkn: (usize, usize, usize), lhs: &[f16], dst: &mut [f16]) -> candle_core::Result<()> {
-        self.with(|blocks| blocks.matmul_t_f16(mkn, lhs, dst))
-    }
-
-    fn embedding(&self, ids: &[u32], rows: usize, hidden: usize) -> candle_core::Result<CpuStorage> {
-        self.with(|blocks| blocks.embedding(ids, rows, hidden))
-    }
-
-    fn dequantize(&self, count: usize) -> candle_core::Result<CpuStorage> {
-        self.with(|blocks| blocks.dequantize(count))
-    }
-
-    fn from_float(&mut self, values: &[f32]) {
-        self.0.0.write().unwrap_or_else(PoisonError::into_inner).from_float(values);
-    }
-
-    fn from_float_imatrix(&mut self, values: &[f32], weights: &[f32], per_row: usize) {
-        self.0.0.write().unwrap_or_else(PoisonError::into_inner).from_float_imatrix(values, weights, per_row);
+        Ok(releasable::matrix(blocks, shape)?)
     }
 }
