@@ -21,7 +21,13 @@ pub struct Document {
 struct Line {
     id: Value,
     text: String,
+    #[serde(default, deserialize_with = "present")]
     gold: Option<Value>,
+}
+
+/// Keeps a value that is null apart from no value.
+pub(crate) fn present<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<Value>, D::Error> {
+    Value::deserialize(deserializer).map(Some)
 }
 
 /// Reads JSON Lines of `id`, `text` and, in every line or in none, `gold`.

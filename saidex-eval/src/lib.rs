@@ -2,18 +2,22 @@
 
 mod accuracy;
 mod chart;
+mod compare;
 mod comparison;
 mod documents;
 mod error;
 mod html;
 mod markdown;
+mod record;
 mod results;
 mod rules;
 mod tables;
 
 pub use accuracy::{Accuracy, FieldAccuracy, Mistake, Share};
+pub use compare::Compare;
 pub use comparison::Comparison;
 pub use documents::{Document, read_documents};
 pub use error::EvalError;
-pub use results::{Record, Results, Standing};
-pub use rules::{Compare, Rules, Verdict};
+pub use record::Record;
+pub use results::{Results, Standing};
+pub use rules::{Rules, Verdict};

@@ -5,9 +5,8 @@ use std::time::Duration;
 use saidex_core::quality::FieldIssueSummary;
 use saidex_core::{Stats, Usage, summarize_field_issues};
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
-use crate::{Accuracy, EvalError, Rules, Share, Verdict};
+use crate::{Accuracy, EvalError, Record, Rules, Share};
 
 /// Every run of a comparison. It displays as a short summary for the console.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -24,32 +23,6 @@ pub struct Results {
 enum Format {
     #[serde(rename = "saidex-results/1")]
     V1,
-}
-
-/// One contender's run on one document.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Record {
-    /// The contender.
-    pub contender: String,
-    /// The document.
-    pub id: String,
-    /// Its label.
-    pub gold: Option<Value>,
-    /// The value, if one was returned.
-    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "present")]
-    pub extracted: Option<Value>,
-    /// Why none was.
-    pub error: Option<String>,
-    /// How each field compares with the label.
-    pub verdicts: Vec<Verdict>,
-    /// The run's record, with its model and schema.
-    pub stats: Stats,
-}
-
-/// Keeps a value that is null apart from no value.
-fn present<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<Value>, D::Error> {
-    Value::deserialize(deserializer).map(Some)
 }
 
 /// How one contender did.

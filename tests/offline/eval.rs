@@ -1,8 +1,8 @@
 //! Scoring against labels, and the reports.
 
 use saidex::Extract;
+use saidex::eval::{Compare, Comparison, Document, Results, Rules, Share, read_documents};
 use saidex::testing::Scripted;
-use saidex_eval::{Compare, Comparison, Document, Results, Rules, Share, read_documents};
 use serde_json::{Value, json};
 
 use crate::types::Person;
@@ -90,6 +90,7 @@ fn labelled_files_as_people_save_them() {
         read(&format!("\u{FEFF}{first}\r\n\r\n{second}\r\n")).unwrap(),
         read(&format!("{first}\n{second}")).unwrap()
     );
+    assert_eq!(read(&format!("{first}\n{}", second.replace("{}", "null"))).unwrap()[1].gold, Some(Value::Null));
     for (text, cause) in [
         (format!("{first}\n{{"), "line 2"),
         (format!("{first}\n{first}"), "two documents"),
@@ -112,4 +113,11 @@ fn a_set_counts_repeats_once_and_items_that_the_label_lacks_count_against_precis
 #[test]
 fn a_number_may_be_labelled_as_text() {
     assert!(Rules::new(Compare::exact()).judge(&json!("30.70"), Some(&json!(30.7)))[0].is_right);
+    assert!(Rules::default().judge(&json!(12.5), Some(&json!("12.50")))[0].is_right);
+}
+
+#[test]
+fn texts_of_marks_alone_are_told_apart() {
+    let is_right = |text| Rules::new(Compare::text()).judge(&json!("$"), Some(&json!(text)))[0].is_right;
+    assert_eq!(["$", "€", ""].map(is_right), [true, false, false]);
 }
