@@ -4,8 +4,8 @@ use std::time::{Duration, Instant};
 
 use futures_util::{StreamExt, stream};
 use saidex::Extract;
+use saidex::batch::{Document, Job};
 use saidex::openai::OpenAi;
-use saidex_batch::{Document, Job};
 use serde_json::json;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::{TcpListener, TcpStream};

@@ -5,8 +5,21 @@ mod contract;
 use contract::Contract;
 use divan::Bencher;
 
-const UNITS: [&str; 10] =
-    ["[", "{", "\"", "}", "see {this} and [that], ", "{}", "{\"title\": 1} or ", "<a>", "<a b=\"", "<think>"];
+const UNITS: [&str; 13] = [
+    "[",
+    "{",
+    "\"",
+    "}",
+    "see {this} and [that], ",
+    "{}",
+    "{\"title\": 1} or ",
+    "<a>",
+    "<a b=\"",
+    "<think>",
+    "[«]",
+    "[/*]",
+    "[\"a\"//]",
+];
 
 #[divan::bench(consts = [1_000_000, 10_000_000], args = UNITS, sample_count = 3)]
 fn json<const BYTES: usize>(bencher: Bencher, unit: &str) {

@@ -16,6 +16,8 @@ use serde_json::json;
 
 const SIZES: [&str; 2] = ["7 KB", "70 KB"];
 
+const END: &str = "data: {\"choices\": [{\"delta\": {}, \"finish_reason\": \"stop\"}]}\n\ndata: [DONE]\n\n";
+
 fn serve(size: &str) -> String {
     let reply =
         if size == "7 KB" { include_str!("data/contract-7kb.json") } else { include_str!("data/contract-large.json") };
@@ -26,7 +28,7 @@ fn serve(size: &str) -> String {
             json!({"id": "c1", "object": "chat.completion.chunk", "model": "m", "choices": [choice]})
         )
     };
-    let body = reply.as_bytes().chunks(4).map(event).collect::<String>() + "data: [DONE]\n\n";
+    let body = reply.as_bytes().chunks(4).map(event).collect::<String>() + END;
     let response =
         format!("HTTP/1.1 200 OK\r\ncontent-type: text/event-stream\r\ncontent-length: {}\r\n\r\n{body}", body.len());
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
@@ -98,8 +100,8 @@ fn saidex_partials(bencher: Bencher, size: &str) {
             loop {
                 match stream.next().await.unwrap() {
                     Event::Partial(contract) => black_box(contract.obligations.as_ref().and_then(|all| all.last())),
-                    Event::Reask(issues) => panic!("{issues:?}"),
                     Event::Done(run) => break run.result.unwrap(),
+                    other => panic!("{other:?}"),
                 };
             }
         })

@@ -4,6 +4,9 @@ use std::path::PathBuf;
 #[derive(Clone, Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum JobError {
+    /// The job is set up wrongly. No call was made.
+    #[error("{0}")]
+    Config(&'static str),
     /// A failure that every document would meet, such as a bad key or a spent quota.
     #[error(transparent)]
     Provider(saidex_core::Error),

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use futures_util::stream::{self, BoxStream, Stream, StreamExt};
 use saidex_core::provider::BatchApi;
-use saidex_core::{Error, ErrorKind, Extract, Extractor};
+use saidex_core::{Extract, Extractor};
 
 use crate::entry::hex;
 use crate::gate::Gate;
@@ -117,7 +117,7 @@ impl<T: Extract> Job<T> {
     }
 
     async fn start(self) -> Result<Arc<Worker<T>>, JobError> {
-        let mistake = |message| Err(JobError::Provider(Error::new(ErrorKind::Config, message)));
+        let mistake = |message| Err(JobError::Config(message));
         if self.concurrency == Some(0) || [self.requests_per_minute, self.tokens_per_minute].contains(&Some(0)) {
             return mistake("the concurrency and the limits for each minute must be at least 1");
         }

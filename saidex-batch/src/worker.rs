@@ -104,8 +104,7 @@ impl<T: Extract> Worker<T> {
             {
                 None
             }
-            Outcome::Failed(kind) => Some(Err(Error::new(kind, error?))),
-            _ => self.extractor.restore(stats).map(Ok),
+            _ => self.extractor.restore(stats, error.as_deref()),
         }
     }
 }

@@ -24,20 +24,23 @@ mod prompt;
 
 mod extractor;
 
+mod standalone;
+
 pub mod quality;
 
 pub mod testing;
 
 pub use check::{Context, Source, Span};
-pub use decode::{Citation, Maybe, Parsed, Partial, parse, parse_xml, validate};
+pub use decode::{Citation, Maybe, Partial};
 pub use extractor::{Candidate, Event, Extract, Extractor, Items, Reask, Streaming, Tool};
 pub use issue::{Issue, IssueKind, Path, Rejection, Repair, RepairKind, Segment, SkippedCheck};
 pub use jiff::civil::Date;
 pub use outcome::{Amendment, Error, ErrorKind, Fallback, Outcome, Run, Stats, StepDown, Strategy, ToolUse, Usage};
-pub use prompt::{Input, json_schema, prompt_schema};
+pub use prompt::Input;
 pub use provider::{Media, Provider};
 pub use quality::summarize_field_issues;
 pub use spelling::Locale;
+pub use standalone::{Parsed, json_schema, parse, parse_xml, prompt_schema, validate};
 
 /// What derived code uses. It changes in any release.
 #[doc(hidden)]
@@ -49,7 +52,7 @@ pub mod __private {
     pub use std::marker::{PhantomData, Send, Sync};
     pub use std::ops::Bound;
     pub use std::option::Option::{self, None, Some};
-    pub use std::primitive::{f64, i128, usize};
+    pub use std::primitive::{f64, i128};
     pub use std::result::Result::{self, Err, Ok};
     pub use std::string::String;
 

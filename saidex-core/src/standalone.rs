@@ -1,9 +1,12 @@
-//! Reading and checking with no model.
+//! Describing, reading and checking a type with no model.
 
-use super::{Decode, Reading, read_answer, xml_root};
-use crate::check::{Context, Findings, Record};
+use serde_json::Value;
+
+use crate::decode::{Reading, no_answer, read_answer, recheck};
+use crate::extractor::Extract;
 use crate::issue::{Issue, Rejection, Repair, SkippedCheck};
 use crate::reply::Syntax;
+use crate::schema::{Schema, xml_root};
 
 /// A value read from a reply, and every change made on the way.
 #[derive(Clone, Debug, PartialEq)]
@@ -24,7 +27,7 @@ pub struct Parsed<T> {
 /// # Errors
 ///
 /// Every issue found, if the reply has no meaning as a `T`, has two, or fails a check.
-pub fn parse<T: Decode>(reply: &str) -> Result<Parsed<T>, Rejection> {
+pub fn parse<T: Extract>(reply: &str) -> Result<Parsed<T>, Rejection> {
     parse_as(reply, &Reading::default())
 }
 
@@ -33,20 +36,18 @@ pub fn parse<T: Decode>(reply: &str) -> Result<Parsed<T>, Rejection> {
 /// # Errors
 ///
 /// As for [`parse`].
-pub fn parse_xml<T: Decode>(reply: &str) -> Result<Parsed<T>, Rejection> {
+pub fn parse_xml<T: Extract>(reply: &str) -> Result<Parsed<T>, Rejection> {
     parse_as(reply, &Reading { syntax: Syntax::Xml, wrapper: Some(&xml_root(T::SHAPE)), ..Reading::default() })
 }
 
-fn parse_as<T: Decode>(reply: &str, reading: &Reading<'_>) -> Result<Parsed<T>, Rejection> {
+fn parse_as<T: Extract>(reply: &str, reading: &Reading<'_>) -> Result<Parsed<T>, Rejection> {
     let (value, answer) = read_answer(reply, reading);
     let record = answer.record;
     match (value, record.rejection) {
         (Some(value), None) => {
             Ok(Parsed { value, repairs: record.repairs, flags: record.flags, skipped: record.skipped })
         }
-        (_, rejection) => {
-            Err(rejection.unwrap_or_else(|| super::answer::no_answer().into()).with_origin(&T::SHAPE.title(), 0))
-        }
+        (_, rejection) => Err(rejection.unwrap_or_else(|| no_answer().into()).with_origin(&T::SHAPE.title(), 0)),
     }
 }
 
@@ -57,12 +58,16 @@ fn parse_as<T: Decode>(reply: &str, reading: &Reading<'_>) -> Result<Parsed<T>, 
 /// # Errors
 ///
 /// Every issue found.
-pub fn validate<T: Decode>(value: &T) -> Result<(), Rejection> {
+pub fn validate<T: Extract>(value: &T) -> Result<(), Rejection> {
     recheck(value, None).rejection.map_or(Ok(()), |rejection| Err(rejection.with_origin(&T::SHAPE.title(), 0)))
 }
 
-pub(crate) fn recheck<T: Decode>(value: &T, context: Option<&Context>) -> Record {
-    let mut findings = Findings::new(context);
-    value.check_value(&mut findings);
-    findings.into_record()
+/// The JSON Schema (draft 2020-12) of what `T` reads without any repair.
+pub fn json_schema<T: Extract>() -> Value {
+    Schema::of(T::SHAPE).to_json(&T::SHAPE.title())
+}
+
+/// The compact schema of `T` that prompts show.
+pub fn prompt_schema<T: Extract>() -> String {
+    Schema::of(T::SHAPE).to_compact()
 }

@@ -4,9 +4,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use saidex::Provider;
+use saidex::anthropic::Anthropic;
+use saidex::gemini::Gemini;
 use saidex::openai::{Api, OpenAi};
-use saidex_anthropic::Anthropic;
-use saidex_gemini::Gemini;
 use serde_json::{Value, json};
 
 use crate::mock::{Mock, Reply};

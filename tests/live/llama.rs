@@ -60,7 +60,7 @@ async fn responses() {
 
 #[tokio::test]
 async fn messages() {
-    round_trips(saidex_anthropic::Anthropic::compatible(url(), "default").unwrap()).await;
+    round_trips(saidex::anthropic::Anthropic::compatible(url(), "default").unwrap()).await;
 }
 
 #[derive(Debug, Extract)]

@@ -6,10 +6,10 @@ use std::time::Duration;
 
 use futures_util::{StreamExt, TryStreamExt};
 use saidex::Extract;
+use saidex::anthropic::Anthropic;
+use saidex::batch::{Document, Job};
 use saidex::openai::OpenAi;
 use saidex::provider::BatchApi;
-use saidex_anthropic::Anthropic;
-use saidex_batch::{Document, Job};
 use serde_json::{Value, json};
 
 use crate::formats::{Format, Said};

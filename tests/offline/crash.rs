@@ -9,8 +9,8 @@ use futures_util::TryStreamExt;
 use proptest::prelude::Rng;
 use proptest::test_runner::{RngAlgorithm, TestRng};
 use saidex::Extract;
+use saidex::batch::{Document, Finished, Job};
 use saidex::openai::OpenAi;
-use saidex_batch::{Document, Finished, Job};
 
 use crate::formats::{Format, Said, Trouble};
 use crate::mock::Mock;

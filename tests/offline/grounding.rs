@@ -252,3 +252,12 @@ fn maybe_lets_the_model_say_that_a_value_is_not_there() {
     assert_eq!(read(json!({"not_found": "No age is given"})), Some(Maybe::NotFound("No age is given".into())));
     assert_eq!(read(json!({"found": 31})), None);
 }
+
+#[test]
+fn a_part_of_a_million_is_no_million() {
+    check::<Plain<u32>, _>(&[
+        (1_000_000, "half a million", None),
+        (1_000_000, "three quarters of a million", None),
+        (1_000_000, "a fee of a million", Some("million")),
+    ]);
+}

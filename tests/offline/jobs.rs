@@ -6,10 +6,10 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 use futures_util::{StreamExt, TryStreamExt};
+use saidex::batch::{Document, Finished, Job, JobError, summarize_journal};
 use saidex::provider::Response;
 use saidex::testing::Scripted;
 use saidex::{Error, ErrorKind, Extract, Usage};
-use saidex_batch::{Document, Finished, Job, JobError, summarize_journal};
 
 use crate::extractor::ANN;
 use crate::types::Person;
@@ -207,4 +207,23 @@ async fn a_failure_is_tried_again_under_higher_limits() {
     let patient =
         Job::new(Person::extractor(&Scripted::new(["[1]", ANN])).attempts(3)).concurrency(1).journal(journal.path());
     assert_eq!(summary(&all(patient, 2).await.unwrap()), [(true, Ok(30)), (false, Ok(30))]);
+}
+
+#[tokio::test]
+async fn a_resumed_failure_keeps_its_details_and_salvage_follows_the_options() {
+    let (journal, model) = (tempfile::NamedTempFile::new().unwrap(), Scripted::new(["[1, -1]"; 3]));
+    let run = async |extractor: saidex::Extractor<Vec<u8>>| {
+        let mut results = Job::new(extractor.attempts(1)).journal(journal.path()).run(documents(1));
+        results.next().await.unwrap().unwrap()
+    };
+    let plain = Vec::<u8>::extractor(&model);
+    let (first, again) = (run(plain.clone()).await.result.unwrap_err(), run(plain.clone()).await);
+    assert!(again.is_resumed);
+    let again = again.result.unwrap_err();
+    assert_eq!(
+        (again.to_string(), again.issues(), again.candidate()),
+        (first.to_string(), first.issues(), Some("[1, -1]"))
+    );
+    assert_eq!(run(plain.clone().keep_good_items()).await.result.unwrap(), [1]);
+    assert!(run(plain).await.result.is_err());
 }

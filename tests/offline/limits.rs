@@ -55,3 +55,13 @@ fn unions_that_would_take_for_ever_are_refused() {
     struct Nest(Vec<Nest>);
     rejection::<Nest>("[5]");
 }
+
+#[test]
+fn pieces_that_each_read_to_the_end_are_refused() {
+    for (unit, end) in [("[«]", ""), ("[/*]", ""), ("[//]", "\n"), ("[// etc]", "\n"), ("[«C:\\x\\n\\\"]", "»")] {
+        assert_issues::<Person>(&(unit.repeat(20_000) + end), ROOT_LIMIT);
+    }
+    let unclosed = saidex::parse_xml::<Person>(&"<a><![CDATA[</a>".repeat(20_000)).unwrap_err();
+    assert_eq!(unclosed.issues()[0].kind(), IssueKind::Limit);
+    assert_eq!(value::<Person>(&format!("{} {{\"name\": \"A\", \"age\": 1}}", "[«] ".repeat(50))).age, 1);
+}

@@ -138,8 +138,8 @@ fn streamed(reply: &str, strategy: Asking, delta_chars: usize) -> (String, Optio
     loop {
         match futures_util::FutureExt::now_or_never(stream.next()).unwrap().unwrap() {
             Event::Partial(partial) => last = format!("{partial:?}"),
-            Event::Reask(_) => panic!("there is one attempt"),
             Event::Done(run) => return (last, run.result.ok()),
+            _ => panic!("there is one attempt"),
         }
     }
 }

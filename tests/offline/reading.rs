@@ -289,3 +289,13 @@ fn texts_and_keys_are_not_altered() {
     assert_eq!(value::<Tree>(r#"{"label": "see C:\temp\Data now"}"#).label, r"see C:\temp\Data now");
     assert!(value::<BTreeMap<String, u8>>(r#"{"a\_b": 1}"#).contains_key(r"a\_b"));
 }
+
+#[test]
+fn a_correction_counts_in_any_layout() {
+    rejects::<u32>(&["```\n5\n```\nCorrection:\n```\n6\n```", "```\n5\n```\nCorrection: 6"]);
+    rejects::<bool>(&["```\ntrue\n```\nNo, wait.\n\n**false**"]);
+    rejects::<Date>(&["```\n2026-01-02\n```\nRather:\n2026-02-01"]);
+    assert_eq!(value::<u32>("```\n5\n```\nThere are 2 pens and 3 cups.\nTotal: 5"), 5);
+    rejects::<Person>(&["{\"name\": \"Ann\", \"age\": 30}\nCorrection:\n{\n name \"Ann\"\n age 31\n}"]);
+    rejects::<Vec<Sentiment>>(&["[\"positive\"]\nCorrected:\n[\n \"positive\",\n negative number\n]"]);
+}

@@ -3,6 +3,7 @@
 #[path = "../../benches/contract.rs"]
 mod contract;
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
@@ -209,4 +210,46 @@ async fn a_wrong_date_is_answered_with_the_documents_dates() {
     let model = Scripted::new(["1705-05-17", "2018-05-17"]);
     assert_eq!(Day::extract(&model, "on 17/05/18").await.unwrap().0.year(), 2018);
     assert!(model.requests()[1].turns[2].text().contains("whose dates are: 2018-05-17"));
+}
+
+#[tokio::test]
+async fn a_repeat_in_a_set_does_not_move_a_patch_or_a_drop() {
+    #[derive(Debug, Extract)]
+    struct Tags {
+        #[extract(grounded)]
+        tags: BTreeSet<String>,
+    }
+    let model = || Scripted::new([r#"{"tags": ["a", "a", "bad", "c"]}"#, r#"{"tags[2]": "b"}"#]);
+    let patched = Tags::extractor(&model()).reask(Reask::Patch).extract("a b c").await.unwrap();
+    assert_eq!(Vec::from_iter(patched.tags), ["a", "b", "c"]);
+    let kept = Tags::extractor(&model()).attempts(1).keep_good_items().extract("a b c").await.unwrap();
+    assert_eq!(Vec::from_iter(kept.tags), ["a", "c"]);
+}
+
+#[tokio::test]
+async fn only_the_item_of_a_list_is_dropped() {
+    #[derive(Debug, PartialEq, Extract)]
+    struct Pair(u32, #[serde(default)] u32);
+    #[derive(Debug, PartialEq, Extract)]
+    enum Group {
+        Pairs(BTreeMap<String, Vec<Pair>>),
+    }
+    let model = Scripted::new([r#"{"Pairs": {"a": [["x", 5], [1, 2]]}}"#]);
+    let kept = Group::extractor(&model).attempts(1).keep_good_items().extract("text").await.unwrap();
+    assert_eq!(kept, Group::Pairs([("a".into(), vec![Pair(1, 2)])].into()));
+}
+
+#[tokio::test]
+async fn the_repairs_to_a_patch_are_on_record() {
+    let model = Scripted::new([r#"{"name": "Ann", "age": -1}"#, "Sure: {'age': 30}"]);
+    let stats = Person::extractor(&model).reask(Reask::Patch).run("text").await.stats;
+    let kinds: Vec<_> = stats.repairs.iter().map(|repair| repair.kind).collect();
+    assert_eq!(kinds, [RepairKind::Patched, RepairKind::Quotes, RepairKind::Surroundings]);
+}
+
+#[tokio::test]
+async fn a_validator_s_own_error_is_the_source() {
+    let failing = Person::extractor(&Scripted::new([ANN])).validator(|_, _| async { Err(std::fmt::Error.into()) });
+    let error = failing.extract("text").await.unwrap_err();
+    assert!(std::error::Error::source(&error).unwrap().is::<std::fmt::Error>());
 }

@@ -1,8 +1,8 @@
 //! Long documents, with a model that lists each word that starts with `@`.
 
+use saidex::batch::Splitter;
 use saidex::provider::{Finish, Request, Response, async_trait};
 use saidex::{Error, ErrorKind, Extract, Provider};
-use saidex_batch::Splitter;
 use serde_json::json;
 
 #[derive(Debug, PartialEq, Extract)]

@@ -19,6 +19,7 @@ async fn shown<T: Extract + std::fmt::Debug>(replies: &[&str], strategy: Strateg
             Event::Partial(_) => events.push(format!("{event:?}").replace("Partial", "")),
             Event::Reask(issues) => events.push(format!("reask {}", issues[0])),
             Event::Done(run) => drop(run.result.unwrap()),
+            other => panic!("{other:?}"),
         }
     }
     events.dedup();

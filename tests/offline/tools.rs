@@ -123,7 +123,7 @@ async fn a_fallback_never_runs_a_finished_call_again() {
     let second = Scripted::default().then_call([("charge", r#"{ "value": "5" }"#)]).then(answer(r#"{"total": 77}"#));
     assert_eq!(Sum::extractor(&first).tool(charge).fallback(&second, 1).extract("text").await.unwrap().total, 77);
     assert_eq!(runs.load(Ordering::Relaxed), 1);
-    assert!(second.requests()[0].turns[0].text().contains("77"));
+    assert!(second.requests()[0].turns[0].text().contains("id=\"charge\" arguments=\"5\">\n77"));
 }
 
 #[tokio::test]

@@ -29,7 +29,7 @@ impl Context {
         self.values.iter().rev().find_map(|value| value.downcast_ref())
     }
 
-    /// The dates from 1900 to 2099 that the sources hold, in any spelling.
+    /// The dates that the sources hold, in any spelling.
     pub fn dates(&self) -> BTreeSet<Date> {
         self.sources.iter().flat_map(|source| dates::all(source.text(), self.locale)).collect()
     }

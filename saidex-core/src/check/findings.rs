@@ -1,6 +1,6 @@
 use super::{Claim, Context, Span, verify};
 use crate::issue::{Issue, Path, Rejection, Repair, Segment, SkippedCheck};
-use crate::shape::{Style, Variant};
+use crate::shape::{Named, Style, Tagging, Variant};
 
 const MAX_ISSUES: usize = 100;
 
@@ -116,6 +116,16 @@ impl<'c> Findings<'c> {
         match variant.style {
             Style::Struct if !field.flatten => self.within(mark, || field.name.into()),
             Style::Tuple => self.within(mark, || position.into()),
+            _ => {}
+        }
+    }
+
+    /// Places the notes since `mark` in the content of a variant.
+    pub fn within_variant(&mut self, mark: Mark, named: &Named, index: usize) {
+        let variant = &named.variants[index];
+        match named.tagging {
+            Tagging::External if !variant.untagged => self.within(mark, || variant.name.into()),
+            Tagging::Adjacent(_, content) if !variant.untagged => self.within(mark, || content.into()),
             _ => {}
         }
     }

@@ -1,8 +1,7 @@
 //! What users' validators and invariants return.
 
-use super::{Context, Findings, Mark, Note};
+use super::{Context, Findings, Note};
 use crate::issue::{Issue, IssueKind, Path, SkippedCheck};
-use crate::shape::{Named, Tagging};
 
 impl<'c> Findings<'c> {
     /// The context for the hook `name`. Without one, the hook is on record as skipped.
@@ -29,16 +28,6 @@ impl<'c> Findings<'c> {
         }
         for &field in fields {
             self.note(issue.clone().at(field));
-        }
-    }
-
-    /// Places the notes since `mark` in the content of a variant.
-    pub fn within_variant(&mut self, mark: Mark, named: &Named, index: usize) {
-        let variant = &named.variants[index];
-        match named.tagging {
-            Tagging::External if !variant.untagged => self.within(mark, || variant.name.into()),
-            Tagging::Adjacent(_, content) if !variant.untagged => self.within(mark, || content.into()),
-            _ => {}
         }
     }
 }

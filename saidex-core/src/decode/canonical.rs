@@ -17,6 +17,8 @@ pub(super) enum Edit {
     Inner(u32),
     /// It is a list of these nodes, which may include itself.
     List(Vec<u32>),
+    /// It is a set of these of its items.
+    Distinct(Vec<u32>),
     /// This key and its value are left out.
     Omit,
 }
@@ -57,10 +59,16 @@ impl<'a> Writer<'a> {
             [(_, Edit::Unquoted)] => self.out.extend(node.bytes()),
             [(_, Edit::Json(_) | Edit::Unquoted), later @ ..] => self.edited(node, later),
             [(_, Edit::Inner(inner)), ..] => self.node(node.at(*inner)),
-            [(_, Edit::List(_)), later @ ..] if matches!(later, [(_, Edit::List(_)), ..]) => self.edited(node, later),
-            [(_, Edit::List(members)), later @ ..] => self.sequence(*b"[]", members, |writer, &member| {
-                if member == node.index { writer.edited(node, later) } else { writer.node(node.at(member)) }
-            }),
+            [(_, Edit::List(_) | Edit::Distinct(_)), later @ ..]
+                if matches!(later, [(_, Edit::List(_) | Edit::Distinct(_)), ..]) =>
+            {
+                self.edited(node, later)
+            }
+            [(_, Edit::List(members) | Edit::Distinct(members)), later @ ..] => {
+                self.sequence(*b"[]", members, |writer, &member| {
+                    if member == node.index { writer.edited(node, later) } else { writer.node(node.at(member)) }
+                })
+            }
         }
     }
 

@@ -5,7 +5,7 @@ use super::shared::Sharing;
 use super::{Decode, wrapper};
 use crate::check::{Context, Findings, Mark, Note};
 use crate::issue::{Issue, IssueKind, Path, Repair, RepairKind, excerpt};
-use crate::reply::{Body, Kind, Node, Scan, Syntax, View};
+use crate::reply::{Kind, Node, with_root};
 use crate::shape::{Grounding, Matching, Shape};
 use crate::spelling::Locale;
 
@@ -76,6 +76,12 @@ impl<'c> Decoder<'c> {
         }
     }
 
+    /// For a decoder that reads only this node of a long tape.
+    pub(super) fn only_for(mut self, node: Node<'_>) -> Self {
+        self.on_tape.sharing.first = node.index;
+        self
+    }
+
     /// Decodes a node, taking off any wrapper. A miss is always reported.
     #[inline]
     pub fn value<T: Decode>(&mut self, node: Node<'_>) -> Decoded<T> {
@@ -126,18 +132,18 @@ impl<'c> Decoder<'c> {
 
     /// False if the string is not exactly one JSON value.
     fn decode_encoded(&mut self, node: Node<'_>, decode: &mut dyn FnMut(Node<'_>, &mut Self)) -> bool {
-        let text = node.text().trim();
-        let mut scan = Scan::new(Syntax::Json, "", text.len());
-        let root = match (scan.advance(text, true), &scan.pieces[..]) {
-            (Ok(()), [piece]) if piece.span().len() == text.len() => piece.body,
-            _ => return false,
-        };
-        let Body::Value(root) = root else { return false };
-        let view = View::new(text, &scan.tape);
-        let root = view.node(root);
+        with_root(node.text().trim(), |root| self.decode_inner(node, root, decode)).is_some()
+    }
+
+    fn decode_inner(
+        &mut self,
+        node: Node<'_>,
+        root: Node<'_>,
+        decode: &mut dyn FnMut(Node<'_>, &mut Self),
+    ) -> Option<()> {
         // `"[urgent]"` is as likely a text.
         if root.kind() == Kind::List && root.items().any(|item| item.kind() == Kind::Word) {
-            return false;
+            return None;
         }
         let (mark, outer) = (self.findings.mark(), std::mem::take(&mut self.on_tape));
         self.on_tape.not_lone = if outer.not_lone == node.index { root.index } else { 0 };
@@ -151,7 +157,7 @@ impl<'c> Decoder<'c> {
             }
         }
         self.convert(node, RepairKind::Encoded, Edit::Json(canonical::to_json(root, &mut inner.edits)));
-        true
+        Some(())
     }
 
     /// Reports that a node is not what the type asks for.

@@ -130,7 +130,7 @@ impl Decoder<'_> {
         }
         repeats.iter().for_each(|&repeat| self.repair(node.at(repeat), RepairKind::Repeat));
         if node.kind() == Kind::List {
-            self.edit(node, Edit::List(distinct));
+            self.edit(node, Edit::Distinct(distinct));
         }
         Ok(())
     }

@@ -108,7 +108,7 @@ impl Live {
         let item = (cell < list.end()).then(|| list.at(cell)).filter(|item| item.is_complete())?;
         let is_item =
             list.kind() == Kind::List || item.key().is_some_and(|key| key.text() == XML_ITEM && !item.is_empty());
-        let mut decoder = reading.decoder();
+        let mut decoder = reading.decoder().only_for(item);
         decoder.on_tape.not_lone = item.index;
         let value = decoder.value::<T>(item).ok().filter(|_| is_item);
         let json = decoder.json(item);

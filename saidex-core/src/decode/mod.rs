@@ -8,7 +8,6 @@ mod field;
 mod list;
 mod live;
 mod map;
-mod parse;
 mod preview;
 mod record;
 mod scalar;
@@ -21,17 +20,15 @@ mod wrapper;
 
 use std::fmt;
 
-pub(crate) use answer::{Answer, Reading, read_answer, same_json, xml_root};
+pub(crate) use answer::{Answer, Reading, no_answer, read_answer};
 pub use decoder::{Decoded, Decoder, Miss};
 pub use field::Slot;
 pub(crate) use live::Live;
-pub(crate) use parse::recheck;
-pub use parse::{Parsed, parse, parse_xml, validate};
 pub use preview::{Previewer, Shown};
 pub(crate) use splice::{Places, RawEntries, without_items};
 pub use types::{Citation, Maybe};
 
-use crate::check::Findings;
+use crate::check::{Context, Findings, Record};
 use crate::reply::Node;
 use crate::shape::{Shape, Variant};
 
@@ -104,6 +101,13 @@ pub trait Decode: Sized + Send + Sync + 'static {
 
     /// `Debug` for the partial value, which must not depend on the user's type having it.
     fn show_partial(partial: &Self::Partial, f: &mut fmt::Formatter<'_>) -> fmt::Result;
+}
+
+/// Runs the checks on a value that was not decoded.
+pub(crate) fn recheck<T: Decode>(value: &T, context: Option<&Context>) -> Record {
+    let mut findings = Findings::new(context);
+    value.check_value(&mut findings);
+    findings.into_record()
 }
 
 /// What is known of a `T` while its reply is still arriving. Nothing in it has been checked.

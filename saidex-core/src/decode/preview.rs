@@ -60,7 +60,7 @@ impl Previewer {
     /// Previews a type that is withheld until it is complete.
     pub fn whole<T: Decode>(&mut self, slot: &mut Option<T>, node: Node<'_>) {
         if node.is_complete() && node.index != self.shared {
-            *slot = Decoder::new(self.strict, self.locale, None).value(node).ok();
+            *slot = Decoder::new(self.strict, self.locale, None).only_for(node).value(node).ok();
         }
     }
 

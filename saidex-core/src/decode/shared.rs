@@ -9,7 +9,9 @@ use crate::shape::{Shape, Variant};
 #[derive(Debug, Default)]
 pub(super) struct Sharing {
     owner: Option<Owner>,
-    /// By the index of a key.
+    /// No node before this one is read.
+    pub first: u32,
+    /// By the index of a key, from `first`.
     claimed: Vec<bool>,
     /// The claims in the order made, so that they can be undone.
     claims: Vec<u32>,
@@ -37,12 +39,15 @@ impl Sharing {
     }
 
     pub fn is_claimed(&self, key: Node<'_>) -> bool {
-        self.claimed.get(key.index as usize) == Some(&true)
+        self.claimed.get(key.index.wrapping_sub(self.first) as usize) == Some(&true)
     }
 
     pub fn claim(&mut self, key: Node<'_>) {
-        self.claimed.resize(key.tape_len() as usize, false);
-        self.claimed[key.index as usize] = true;
+        let place = (key.index - self.first) as usize;
+        if place >= self.claimed.len() {
+            self.claimed.resize(2 * place + 64, false);
+        }
+        self.claimed[place] = true;
         self.claims.push(key.index);
     }
 
@@ -52,7 +57,7 @@ impl Sharing {
 
     /// Undoes all but the first `count` claims, and returns their keys.
     pub fn release(&mut self, count: usize) -> impl Iterator<Item = u32> {
-        self.claims[count..].iter().for_each(|&key| self.claimed[key as usize] = false);
+        self.claims[count..].iter().for_each(|&key| self.claimed[(key - self.first) as usize] = false);
         self.claims.drain(count..)
     }
 

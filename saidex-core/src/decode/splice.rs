@@ -1,13 +1,12 @@
 //! Changing an answer's JSON by path. All else stays as written, so no number passes through a float.
 
-use std::collections::HashSet;
 use std::ops::Range;
 
 use serde_json::Value;
 
 use super::{Decode, Decoded, Decoder, Miss, Previewer};
 use crate::issue::{Path, Segment};
-use crate::reply::{Body, Kind, Node, Scan, Syntax, View};
+use crate::reply::{Kind, Node, with_root};
 use crate::shape::Shape;
 
 /// Any object, with each value as it was written.
@@ -31,13 +30,6 @@ impl Decode for RawEntries {
     fn show_partial((): &(), _: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         Ok(())
     }
-}
-
-fn with_root<R>(json: &str, read: impl FnOnce(Node<'_>) -> Option<R>) -> Option<R> {
-    let mut scan = Scan::new(Syntax::Json, "", json.len());
-    scan.advance(json, true).ok()?;
-    let Body::Value(root) = scan.pieces.first()?.body else { return None };
-    read(View::new(json, &scan.tape).node(root))
 }
 
 fn child<'n>(node: Node<'n>, segment: &Segment) -> Option<Node<'n>> {
@@ -99,20 +91,17 @@ impl Places {
     }
 }
 
-/// The JSON without the innermost list item on each path, and those items' paths and texts.
-/// None if a path is in no list.
-pub(crate) fn without_items(json: &str, paths: &[&Path]) -> Option<(String, Vec<(Path, String)>)> {
+/// The JSON without the list items at these paths, and their paths and texts.
+pub(crate) fn without_items(json: &str, paths: Vec<Path>) -> Option<(String, Vec<(Path, String)>)> {
     with_root(json, |root| {
         let mut items = Vec::new();
-        for path in paths {
-            let item =
-                path.prefix(1 + path.segments().iter().rposition(|segment| matches!(segment, Segment::Index(_)))?);
+        for item in paths {
             items.push((span(item.segments().iter().try_fold(root, child)?), item));
         }
         items.sort_by_key(|(span, _)| span.start);
-        let (mut kept, mut copied, mut dropped, mut seen) = (String::new(), 0, Vec::new(), HashSet::new());
+        let (mut kept, mut copied, mut dropped) = (String::new(), 0, Vec::new());
         for (span, path) in items {
-            if span.start < copied || !seen.insert(span.start) {
+            if span.start < copied {
                 continue;
             }
             kept.push_str(&json[copied..span.start]);

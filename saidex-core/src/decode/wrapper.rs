@@ -105,6 +105,8 @@ fn envelope<'n>(node: Node<'n>, shape: &'static Shape, payload_keys: &[&str], ot
         value.index == payload.index
             || (other_keys.contains(&key.text()) && value.kind() != Kind::Object && is_plain_type && is_spare())
     };
-    let is_answer = !payload.is_empty() && (!core.is_keyed() || mentions(payload, shape));
+    let is_answer = !payload.is_empty()
+        && node.entries().count() <= other_keys.len() + 1
+        && (!core.is_keyed() || mentions(payload, shape));
     (is_answer && node.entries().all(loses_nothing)).then_some(payload)
 }

@@ -6,9 +6,8 @@ use tracing::Instrument;
 
 use super::options::Options;
 use super::trace;
-use crate::check::Source;
 use crate::issue::{Issue, Rejection};
-use crate::outcome::{Error, ErrorKind, Stats, StepDown, Strategy};
+use crate::outcome::{Error, ErrorKind, Stats, StepDown, Strategy, ToolUse};
 use crate::prompt::{Input, Patch, Prompt};
 use crate::provider::{Chunk, Finish, MAX_REPLY_BYTES, Message, Output, Provider, Request, Response, Turn};
 use crate::reply::Syntax;
@@ -36,7 +35,7 @@ pub(super) struct Conversation<'a> {
     provider: &'a dyn Provider,
     input: &'a Input,
     /// What the tools gave an earlier model.
-    tool_results: Vec<Source>,
+    tool_results: Vec<ToolUse>,
     pub prompt: Prompt<'a>,
     pub request: Request,
     /// Once the model has answered, the earlier turns are fixed.
@@ -49,7 +48,7 @@ impl<'a> Conversation<'a> {
         options: &'a Options,
         provider: &'a dyn Provider,
         input: &'a Input,
-        tool_results: Vec<Source>,
+        tool_results: Vec<ToolUse>,
     ) -> Result<Self, Error> {
         let profile = provider.profile();
         if !input.media.is_empty() && !profile.media {

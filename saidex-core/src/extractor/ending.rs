@@ -2,13 +2,12 @@
 
 use serde_json::Value;
 
-use super::hooks::{Candidate, differences};
+use super::hooks::Candidate;
 use super::judge::Judged;
 use super::run::Runner;
 use crate::decode::{Decode, Reading, read_answer, recheck, without_items};
-use crate::issue::{Issue, Path, Repair, RepairKind};
-use crate::outcome::{Error, ErrorKind, Outcome, Strategy};
-use crate::spelling::Locale;
+use crate::issue::{Path, Repair, RepairKind, Segment};
+use crate::outcome::{Amendment, Error, ErrorKind, Outcome, Strategy};
 
 /// Each round drops the items of up to 100 issues.
 const MAX_DROP_ROUNDS: usize = 20;
@@ -65,8 +64,9 @@ impl<T: Decode> Runner<'_, T> {
                 break;
             };
             let Some(rejection) = last.rejection() else { return Ok(rest) };
-            let paths: Vec<_> = rejection.issues().iter().map(Issue::path).collect();
-            let Some((json, dropped)) = last.json.as_deref().and_then(|json| without_items(json, &paths)) else {
+            let items: Option<Vec<_>> =
+                rejection.issues().iter().map(|issue| self.options.target.bare.list_item(issue.path())).collect();
+            let Some((json, dropped)) = last.json.as_deref().and_then(|json| without_items(json, items?)) else {
                 break;
             };
             let mut repairs = last.record.repairs.clone();
@@ -124,10 +124,32 @@ impl<T: Decode> Runner<'_, T> {
         differences(&old, &new, &Path::default(), &mut stats.amendments);
         if !stats.amendments.is_empty() {
             stats.spans.retain(|span| !stats.amendments.iter().any(|amendment| span.path.starts_with(&amendment.path)));
-            // As with examples, a decimal may have serialised to a string.
-            let reading = Reading { keeps_json: true, locale: Locale::new().decimal_point(), ..Reading::default() };
-            stats.answer = read_answer::<T>(&after, &reading).1.json.or(Some(after));
+            stats.answer = read_answer::<T>(&after, &Reading::of_serialised()).1.json.or(Some(after));
         }
         Ok(())
+    }
+}
+
+/// The smallest places at which two values differ.
+fn differences(before: &Value, after: &Value, path: &Path, found: &mut Vec<Amendment>) {
+    let mut below = |segment, before: &Value, after: &Value| {
+        if before != after {
+            let mut path = path.clone();
+            path.push(segment);
+            differences(before, after, &path, found);
+        }
+    };
+    match (before, after) {
+        (Value::Object(old), Value::Object(new)) => {
+            let keys = old.keys().chain(new.keys().filter(|key| !old.contains_key(*key)));
+            keys.for_each(|key| below(Segment::written(key), &before[key], &after[key]));
+        }
+        (Value::Array(old), Value::Array(new)) if old.len() == new.len() => {
+            old.iter().zip(new).enumerate().for_each(|(index, (old, new))| below(index.into(), old, new));
+        }
+        _ if before != after => {
+            found.push(Amendment { path: path.clone(), before: before.clone(), after: after.clone() })
+        }
+        _ => {}
     }
 }

@@ -5,12 +5,10 @@ use std::sync::Arc;
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use serde::Serialize;
-use serde_json::Value;
 
 use super::{Extract, Extractor};
 use crate::check::Context;
-use crate::issue::{Issue, Path, Segment};
-use crate::outcome::Amendment;
+use crate::issue::Issue;
 
 type Verdict = Result<Vec<Issue>, Box<dyn std::error::Error + Send + Sync>>;
 type Validator<T> = Arc<dyn Fn(&T, &Context) -> BoxFuture<'static, Verdict> + Send + Sync>;
@@ -100,29 +98,5 @@ impl<T: Extract> Extractor<T> {
             hooks.salvage = Some(Arc::new(salvage));
             hooks.to_json = Some(serde_json::to_string);
         })
-    }
-}
-
-/// The smallest places at which two values differ.
-pub(super) fn differences(before: &Value, after: &Value, path: &Path, found: &mut Vec<Amendment>) {
-    let mut below = |segment, before: &Value, after: &Value| {
-        if before != after {
-            let mut path = path.clone();
-            path.push(segment);
-            differences(before, after, &path, found);
-        }
-    };
-    match (before, after) {
-        (Value::Object(old), Value::Object(new)) => {
-            let keys = old.keys().chain(new.keys().filter(|key| !old.contains_key(*key)));
-            keys.for_each(|key| below(Segment::written(key), &before[key], &after[key]));
-        }
-        (Value::Array(old), Value::Array(new)) if old.len() == new.len() => {
-            old.iter().zip(new).enumerate().for_each(|(index, (old, new))| below(index.into(), old, new));
-        }
-        _ if before != after => {
-            found.push(Amendment { path: path.clone(), before: before.clone(), after: after.clone() })
-        }
-        _ => {}
     }
 }

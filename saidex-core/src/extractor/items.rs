@@ -10,9 +10,9 @@ use serde_json::value::RawValue;
 use super::stream::{Step, Watched};
 use super::{Extract, Extractor};
 use crate::check::Context;
-use crate::decode::same_json;
 use crate::outcome::{Error, ErrorKind, Outcome, Run, Stats};
 use crate::prompt::Input;
+use crate::reply::same_json;
 
 /// A `Stream` of the finished, checked items of a list. Dropping it cancels the request.
 ///

@@ -4,12 +4,12 @@ use futures_util::future::try_join_all;
 
 use super::hooks::Hooks;
 use crate::check::{Context, Findings, Record};
-use crate::decode::{Answer, Decode, RawEntries, Reading, read_answer, same_json};
+use crate::decode::{Answer, Decode, RawEntries, Reading, no_answer, read_answer};
 use crate::issue::{Issue, IssueKind, Rejection, Repair};
 use crate::outcome::{Error, ErrorKind};
 use crate::prompt::Patch;
 use crate::provider::Message;
-use crate::reply::Syntax;
+use crate::reply::{Syntax, same_json};
 
 /// An answer, and all that was found in it.
 pub(super) struct Judged<T> {
@@ -22,7 +22,7 @@ pub(super) struct Judged<T> {
 impl<T: Decode> Judged<T> {
     fn new((value, Answer { mut record, json }): (Option<T>, Answer)) -> Self {
         if value.is_none() {
-            record.rejection.get_or_insert_with(|| Issue::of(IssueKind::NoAnswer, "the reply holds no answer").into());
+            record.rejection.get_or_insert_with(|| no_answer().into());
         }
         Self { value, json, record }
     }
@@ -44,12 +44,13 @@ impl<T: Decode> Judged<T> {
                 Issue::of(IssueKind::Ambiguous, "the calls give different answers: make exactly one").into(),
             ));
         }
-        let entries = || read_answer::<RawEntries>(text, &Reading::default()).0;
-        match patch.and_then(|(patch, repairs)| {
-            Some((patch, repairs, entries().filter(|entries| patch.is_answered_by(entries))?))
-        }) {
-            Some((patch, repairs, entries)) => match patch.merge(&entries) {
-                Ok(json) => Self::of_json(&json, patch.repairs(repairs.to_vec()), reading),
+        let answered = patch.and_then(|(patch, repairs)| {
+            let (entries, answer) = read_answer::<RawEntries>(text, &Reading::default());
+            Some((patch, repairs, entries.filter(|entries| patch.is_answered_by(entries))?, answer.record.repairs))
+        });
+        match answered {
+            Some((patch, repairs, entries, own)) => match patch.merge(&entries) {
+                Ok(json) => Self::of_json(&json, [patch.repairs(repairs.to_vec()), own].concat(), reading),
                 Err(issue) => Self::new((None, issue.into())),
             },
             None => {
@@ -76,7 +77,8 @@ impl<T: Decode> Judged<T> {
         };
         let verdicts = try_join_all(hooks.validators.iter().map(|validate| validate(value, context))).await;
         let mut findings = Findings::new(None);
-        let issues = verdicts.map_err(|error| Error::new(ErrorKind::Hook, format!("a validator failed: {error}")))?;
+        let issues = verdicts
+            .map_err(|error| Error::new(ErrorKind::Hook, format!("a validator failed: {error}")).caused_by(error))?;
         issues.into_iter().flatten().for_each(|issue| findings.note(issue));
         let mut found = findings.into_record();
         self.record.rejection = found.rejection;

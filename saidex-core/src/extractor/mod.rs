@@ -1,16 +1,16 @@
 //! The one loop: ask, read, check, and ask again.
 
 mod ask;
-mod embed;
+mod ending;
 mod hooks;
 mod items;
 mod judge;
 mod options;
 mod run;
-mod salvage;
+mod runners;
 mod stream;
 mod tool;
-mod tools;
+mod toolbox;
 mod trace;
 
 use std::fmt;

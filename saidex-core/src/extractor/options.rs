@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::tools::Toolbox;
+use super::toolbox::Toolbox;
 use super::{Extract, Extractor};
 use crate::check::Context;
 use crate::decode::{Reading, read_answer};
@@ -165,9 +165,7 @@ impl<T: Extract> Extractor<T> {
 
     /// The same, for a type that has no `Serialize`.
     pub fn example_json(self, input: impl Into<Input>, json: &str) -> Self {
-        // Programs write a decimal point, also in the strings that decimals serialise to.
-        let reading = Reading { keeps_json: true, locale: Locale::new().decimal_point(), ..Reading::default() };
-        let (_, answer) = read_answer::<T>(json, &reading);
+        let (_, answer) = read_answer::<T>(json, &Reading::of_serialised());
         let value = answer.json.and_then(|json| serde_json::from_str(&json).ok());
         self.set(|options| match (answer.record.rejection, value) {
             (None, Some(value)) => options.examples.push((input.into(), value)),

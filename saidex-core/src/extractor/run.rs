@@ -10,11 +10,12 @@ use super::judge::Judged;
 use super::options::{Model, Options, Reask};
 use super::{Extractor, trace};
 use crate::check::Context;
-use crate::decode::{Decode, same_json};
+use crate::decode::Decode;
 use crate::issue::{Issue, IssueKind, Rejection};
 use crate::outcome::{Error, ErrorKind, Fallback, Outcome, Run, Stats};
 use crate::prompt::{Input, Patch};
 use crate::provider::Message;
+use crate::reply::same_json;
 
 /// Under `Reask::Auto`, a patch must save this much of the reply to pay for its longer question.
 const MIN_SAVED_BYTES: usize = 100;
@@ -77,8 +78,7 @@ impl<T: Decode> Runner<'_, T> {
     }
 
     async fn ask_models(&mut self) -> Result<Judged<T>, Error> {
-        let mut models = self.options.models.iter();
-        let mut model = models.next().ok_or_else(|| Error::new(ErrorKind::Config, "there is no provider"))?;
+        let (mut model, mut fallbacks) = (&self.options.models[0], self.options.models[1..].iter());
         loop {
             self.stats.model.clone_from(&model.provider.profile().model);
             let error = match self.ask(model).await {
@@ -87,7 +87,7 @@ impl<T: Decode> Runner<'_, T> {
                 }
                 outcome => return outcome,
             };
-            let Some(next) = models.next() else { return Err(error) };
+            let Some(next) = fallbacks.next() else { return Err(error) };
             tracing::warn!(target: "saidex", model = self.stats.model, kind = ?error.kind(), "falling back");
             self.stats.fallbacks.push(Fallback {
                 model: self.stats.model.clone(),
@@ -101,7 +101,7 @@ impl<T: Decode> Runner<'_, T> {
 
     async fn ask(&mut self, model: &Model) -> Result<Judged<T>, Error> {
         let options = self.options;
-        let tool_results = self.context.sources[self.input.sources.len()..].to_vec();
+        let tool_results = self.stats.tool_calls.clone();
         let mut conversation = Conversation::open(options, &*model.provider, self.input, tool_results)?;
         let (mut last_said, mut patch, mut tool_turns) = (None::<String>, None::<Patch>, 0);
         let earlier_calls = self.stats.tool_calls.len();

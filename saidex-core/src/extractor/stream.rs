@@ -30,10 +30,12 @@ pub struct Streaming<T: Extract> {
 }
 
 /// What [`Streaming::next`] gives.
+#[non_exhaustive]
 pub enum Event<'a, T: Extract> {
     /// The value so far. Nothing in it has been checked.
     Partial(&'a Partial<T>),
-    /// The reply was rejected for these issues. The partial values that follow start afresh.
+    /// The reply was rejected, or a fallback takes over, and these were the last issues. The partial
+    /// values that follow start afresh.
     Reask(Vec<Issue>),
     /// The last event: what [`run`](Extractor::run) would have given.
     Done(Box<Run<T>>),

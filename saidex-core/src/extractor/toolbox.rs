@@ -12,10 +12,11 @@ use tracing::Instrument;
 use super::tool::Told;
 use super::{Extract, Extractor, Tool, trace};
 use crate::check::{Context, Source};
-use crate::decode::{Reading, same_json};
+use crate::decode::Reading;
 use crate::issue::excerpt;
 use crate::outcome::{Error, ErrorKind, Stats, ToolUse};
 use crate::provider::{Message, Output, Request, Schema, ToolCall, Turn};
+use crate::reply::same_json;
 
 /// Each may take a thread.
 const MAX_CALLS_PER_TURN: usize = 64;

@@ -10,7 +10,7 @@ const MAX_RECEIVED_CHARS: usize = 120;
 /// One reason why a value was not accepted.
 ///
 /// It displays as its path and message. What the model wrote can hold a document's contents, so
-/// it is only available through [`received`](Self::received).
+/// it is left to [`received`](Self::received) and to `Debug`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Issue(Box<Details>);

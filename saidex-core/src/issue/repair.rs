@@ -12,7 +12,7 @@ pub struct Repair {
     pub kind: RepairKind,
     /// The value that changed. Empty for repairs of syntax, which `offset` places.
     pub path: Path,
-    /// Where the original text starts in the reply, in bytes.
+    /// Where the original text starts in its reply, in bytes. 0 for a patched value or a dropped item.
     pub offset: usize,
     /// The text as the model wrote it. Empty where something was missing.
     pub original: Cow<'static, str>,

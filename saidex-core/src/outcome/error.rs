@@ -12,8 +12,8 @@ const MAX_ISSUES_SHOWN: usize = 10;
 
 /// Why there is no value.
 ///
-/// `Display` and `Debug` give paths and causes. What the model wrote is only available through
-/// [`issues`](Self::issues) and [`stats`](Self::stats), so an error is safe to log.
+/// `Display` and `Debug` give paths and causes, and the words of a refusal. The values that the model
+/// wrote are only available through [`issues`](Self::issues) and [`stats`](Self::stats).
 #[derive(Clone)]
 pub struct Error(Arc<Details>);
 
@@ -26,6 +26,7 @@ struct Details {
     refusal: Option<String>,
     issues: Vec<Issue>,
     stats: Option<Stats>,
+    source: Option<Arc<dyn std::error::Error + Send + Sync>>,
 }
 
 /// What sort of failure an [`Error`] is.
@@ -90,8 +91,16 @@ impl Error {
     /// An error for a provider to return. The message must hold no secret.
     pub fn new(kind: ErrorKind, message: impl AsRef<str>) -> Self {
         let message = excerpt(message.as_ref(), MAX_MESSAGE_CHARS);
-        let details =
-            Details { kind, message, status: None, retry_after: None, refusal: None, issues: Vec::new(), stats: None };
+        let details = Details {
+            kind,
+            message,
+            status: None,
+            retry_after: None,
+            refusal: None,
+            issues: Vec::new(),
+            stats: None,
+            source: None,
+        };
         Self(Arc::new(details))
     }
 
@@ -144,10 +153,25 @@ impl Error {
         self.0.stats.as_ref()
     }
 
+    pub(crate) fn caused_by(mut self, source: Box<dyn std::error::Error + Send + Sync>) -> Self {
+        Arc::make_mut(&mut self.0).source = Some(source.into());
+        self
+    }
+
     pub(crate) fn refused(words: String) -> Self {
         let mut error =
             Self::new(ErrorKind::Refused, format!("the model declined to answer: {:?}", excerpt(&words, 200)));
         Arc::make_mut(&mut error.0).refusal = Some(words);
+        error
+    }
+
+    /// The error that displayed as `shown`, at the end of the run that has these stats.
+    pub(crate) fn restored(kind: ErrorKind, shown: &str, stats: &Stats) -> Self {
+        let faults = stats.issues.iter().filter(|issue| !issue.is_flag());
+        let last_attempt = faults.clone().map(Issue::attempt).max();
+        let issues = faults.filter(|issue| Some(issue.attempt()) == last_attempt).cloned().collect();
+        let mut error = Self::new(kind, "").ending(issues, stats.clone());
+        Arc::make_mut(&mut error.0).message = shown.strip_suffix(&error.to_string()).unwrap_or(shown).into();
         error
     }
 
@@ -178,4 +202,9 @@ impl fmt::Debug for Error {
     }
 }
 
-impl std::error::Error for Error {}
+impl std::error::Error for Error {
+    /// The error of an async validator, to downcast.
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        Some(self.0.source.as_deref()?)
+    }
+}

@@ -3,21 +3,27 @@
 use serde_json::Value;
 
 use super::Input;
-use crate::check::Source;
-use crate::provider::Turn;
+use crate::outcome::ToolUse;
+use crate::provider::{Fingerprint, Turn};
 
 const TAG: &str = "document";
 
-/// `earlier` are the results of tools that another model called.
-pub(crate) fn turn(input: &Input, earlier: &[Source]) -> Turn {
-    let sources = || input.sources.iter().chain(earlier).filter(|source| !source.is_blank());
-    let tag = unused_tag(sources().flat_map(|source| [source.text(), source.name().unwrap_or_default()]));
-    let mut text = String::with_capacity(sources().map(|source| source.text().len() + 64).sum());
-    for source in sources() {
-        let id = source.name().map(|name| format!(" id={}", Value::from(name))).unwrap_or_default();
-        text.extend(["<", &tag, &id, ">\n"]);
+/// `earlier` are the calls of tools that another model made.
+pub(crate) fn turn(input: &Input, earlier: &[ToolUse]) -> Turn {
+    let attribute = |name: &str, value: &str| format!(" {name}={}", Value::from(value));
+    let sources = input.sources.iter().filter(|source| !source.is_blank());
+    let sources =
+        sources.map(|source| (source.name().map(|name| attribute("id", name)).unwrap_or_default(), source.text()));
+    let results = earlier.iter().filter_map(|call| {
+        Some((attribute("id", &call.name) + &attribute("arguments", &call.arguments), call.result.as_deref().ok()?))
+    });
+    let documents: Vec<(String, &str)> = sources.chain(results).collect();
+    let tag = unused_tag(documents.iter().flat_map(|(attributes, text)| [attributes, *text]));
+    let mut text = String::with_capacity(documents.iter().map(|(_, text)| text.len() + 64).sum());
+    for (attributes, document) in &documents {
+        text.extend(["<", &tag, attributes, ">\n"]);
         // How the file was saved makes no difference.
-        source.text().trim_start_matches('\u{FEFF}').trim_end().lines().for_each(|line| text.extend([line, "\n"]));
+        document.trim_start_matches('\u{FEFF}').trim_end().lines().for_each(|line| text.extend([line, "\n"]));
         text.extend(["</", &tag, ">\n"]);
     }
     match &input.question {
@@ -40,4 +46,16 @@ fn unused_tag<'a>(texts: impl Iterator<Item = &'a str>) -> String {
     }
     taken.sort_unstable();
     format!("{TAG}{}", (1..).find(|number| taken.binary_search(number).is_err()).unwrap_or_default())
+}
+
+impl Input {
+    /// A hash of the content, which is the same in every process. A BOM and CRLF do not change it.
+    #[doc(hidden)]
+    pub fn fingerprint(&self) -> u64 {
+        let mut hash = Fingerprint::default();
+        let turn = turn(self, &[]);
+        hash.add(turn.text());
+        self.media.iter().for_each(|media| hash.add(media.identity()));
+        hash.finish()
+    }
 }

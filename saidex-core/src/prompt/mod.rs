@@ -6,9 +6,7 @@ mod layout;
 mod patch;
 mod target;
 
-pub(crate) use document::turn as document_turn;
 pub use input::Input;
 pub(crate) use layout::Prompt;
 pub(crate) use patch::Patch;
 pub(crate) use target::{Target, for_provider};
-pub use target::{json_schema, prompt_schema};

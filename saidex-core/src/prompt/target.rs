@@ -4,25 +4,14 @@ use std::any::TypeId;
 use std::collections::HashMap;
 use std::sync::{Arc, LazyLock, PoisonError, RwLock};
 
-use serde_json::Value;
 use serde_json::value::{RawValue, to_raw_value};
 
-use crate::decode::{Decode, xml_root};
+use crate::decode::Decode;
 use crate::provider;
-use crate::schema::Schema;
+use crate::schema::{Schema, xml_root};
 use crate::shape::Shape;
 
 const MAX_NAME_CHARS: usize = 64;
-
-/// The JSON Schema (draft 2020-12) of what `T` reads without any repair.
-pub fn json_schema<T: Decode>() -> Value {
-    Schema::of(T::SHAPE).to_json(&T::SHAPE.title())
-}
-
-/// The compact schema of `T` that prompts show.
-pub fn prompt_schema<T: Decode>() -> String {
-    Schema::of(T::SHAPE).to_compact()
-}
 
 /// A type as models are asked for it.
 #[derive(Debug)]

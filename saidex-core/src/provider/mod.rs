@@ -40,7 +40,8 @@ pub trait Provider: Send + Sync + 'static {
     /// # Errors
     ///
     /// [`ErrorKind::Unsupported`](crate::ErrorKind::Unsupported) if the server refuses the
-    /// request's [`Output`], so that `Strategy::Auto` can step down. Any other ends the run.
+    /// request's [`Output`], so that `Strategy::Auto` can step down. Any other leads to the
+    /// next fallback, or ends the run.
     async fn complete(&self, request: &Request) -> Result<Response, Error>;
 
     /// Makes one call and gives the reply as it arrives. Dropping the stream cancels the call.

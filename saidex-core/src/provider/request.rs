@@ -6,7 +6,7 @@ use serde_json::value::RawValue;
 use super::{Fingerprint, Media, Message};
 use crate::check::Context;
 
-/// One call to a model. A later call of the same run only adds turns.
+/// One call to a model. A later call of a conversation only adds turns, but a run may open a new one.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Request {

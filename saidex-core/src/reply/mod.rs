@@ -11,10 +11,11 @@ mod source;
 mod tape;
 mod xml;
 
+pub(crate) use equal::same_json;
 pub(crate) use json::is_elision;
 pub use node::Node;
 pub(crate) use node::{Entry, View};
-pub(crate) use scan::{Body, Piece, Scan};
+pub(crate) use scan::{Body, Piece, Scan, with_root};
 pub(crate) use source::{Fault, FaultKind};
 pub(crate) use tape::{Kind, Tape};
 

@@ -3,8 +3,11 @@
 use std::ops::Range;
 
 use super::source::{Fault, FaultKind, Source, Stop};
-use super::{Kind, Syntax, Tape, json, reasoning, xml};
+use super::{Kind, Node, Syntax, Tape, View, json, reasoning, xml};
 use crate::spelling::is_blank;
+
+/// What was read past the end of a broken piece is read again. A reply may cost this, and a few times its length.
+const SPARE_REREAD_BYTES: usize = 1 << 20;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Piece {
@@ -57,6 +60,10 @@ pub(crate) struct Scan {
     /// Where the current piece starts, in the text and on the tape.
     start: usize,
     first_cell: u32,
+    first_rewrite: usize,
+    /// How far the last reader that failed had come, and how much has been read again in all.
+    reached: usize,
+    reread: usize,
 }
 
 impl Scan {
@@ -73,6 +80,9 @@ impl Scan {
             at: 0,
             start: 0,
             first_cell: 0,
+            first_rewrite: 0,
+            reached: 0,
+            reread: 0,
         }
     }
 
@@ -136,6 +146,8 @@ impl Scan {
                 Err(Stop::Fault(fault)) if fault.kind != FaultKind::TooDeep => {
                     self.tape.cells.truncate(self.first_cell as usize);
                     self.tape.forget_mends_from(self.start);
+                    self.tape.forget_rewrites_from(self.first_rewrite);
+                    self.reached = self.settled().max(fault.at as usize);
                     self.dropped_from.get_or_insert(self.first_cell);
                     self.state = State::Broken(fault);
                 }
@@ -162,7 +174,7 @@ impl Scan {
         };
         self.at += next.unwrap_or(rest.len());
         let Some(c) = source.text[self.at..].chars().next() else { return Ok(()) };
-        (self.start, self.first_cell) = (self.at, self.tape.len());
+        (self.start, self.first_cell, self.first_rewrite) = (self.at, self.tape.len(), self.tape.rewrites.len());
         let after = self.at + c.len_utf8();
         if matches!(c, '<' | '[' | '◁')
             && let Some(tag) = reasoning::tag_at(source, self.at)?
@@ -248,6 +260,10 @@ impl Scan {
             Syntax::Json => json::skip_broken(source, self.start, fault.at as usize)?,
             Syntax::Xml | Syntax::Plain => xml::skip_broken(source, self.start)?,
         };
+        self.reread += self.reached.saturating_sub(end);
+        if self.reread > SPARE_REREAD_BYTES + 4 * source.text.len() {
+            return FaultKind::TooTangled.stop(self.start);
+        }
         let body = match unescape(&source.text[self.start..end]).filter(|_| is_closed) {
             Some(text) => {
                 let from = self.tape.rewritten.len();
@@ -289,4 +305,13 @@ fn is_string_line(source: Source<'_>, at: usize) -> Result<bool, Stop> {
         closes
     });
     Ok(closing.is_some_and(|closing| closing + 1 == line.len()))
+}
+
+/// Reads a text that is exactly one list, object or string.
+pub(crate) fn with_root<R>(json: &str, read: impl FnOnce(Node<'_>) -> Option<R>) -> Option<R> {
+    let mut scan = Scan::new(Syntax::Json, "", json.len());
+    scan.advance(json, true).ok()?;
+    let [piece @ Piece { body: Body::Value(root), .. }] = scan.pieces[..] else { return None };
+    let view = View::new(json, &scan.tape);
+    (piece.span().len() == json.trim().len()).then(|| read(view.node(root)))?
 }

@@ -36,6 +36,7 @@ pub(crate) enum FaultKind {
     Outside,
     OpenReasoning,
     TooDeep,
+    TooTangled,
 }
 
 impl FaultKind {
@@ -59,6 +60,7 @@ impl Fault {
             FaultKind::UnclearQuote => (IssueKind::Syntax, "a quote inside a string is not escaped"),
             FaultKind::BadEscape => (IssueKind::Syntax, "an escape or entity has no clear meaning"),
             FaultKind::WrongClosingTag => (IssueKind::Syntax, "a closing tag does not match the open element"),
+            FaultKind::TooTangled => (IssueKind::Limit, "too many quotes or comments are never closed"),
             FaultKind::TooDeep => {
                 return Issue::of(IssueKind::Limit, format!("the answer is nested more than {MAX_DEPTH} levels deep"));
             }
@@ -79,6 +81,12 @@ impl<'a> Source<'a> {
     /// `found`, which is only known to be nothing once the reply is over.
     pub fn settled<T>(self, found: Option<T>) -> Result<Option<T>, Stop> {
         if found.is_none() && !self.finished { Err(Stop::NeedsMore) } else { Ok(found) }
+    }
+
+    /// The text before `end`, as if it stopped there.
+    pub fn up_to(self, end: usize) -> Self {
+        let text = &self.text[..self.text.floor_char_boundary(end)];
+        Self { text, finished: self.finished || text.len() < self.text.len() }
     }
 
     pub fn peek(self, at: usize) -> Result<Option<char>, Stop> {

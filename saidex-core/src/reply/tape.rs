@@ -131,6 +131,11 @@ impl Tape {
         while self.mends.pop_if(|mend| mend.start as usize >= at).is_some() {}
     }
 
+    pub(super) fn forget_rewrites_from(&mut self, first: usize) {
+        self.rewrites.truncate(first);
+        self.rewritten.truncate(self.rewrites.last().map_or(0, |last| last.end as usize));
+    }
+
     /// Whether all that was read is exactly JSON.
     pub(crate) fn is_verbatim(&self) -> bool {
         self.mends.is_empty()

@@ -9,14 +9,14 @@ use crate::shape::{Format, Number, Pattern};
 
 /// Whom a JSON Schema is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Reader {
+pub(super) enum Audience {
     /// Gets every keyword that makes the schema exact.
     Validator,
     /// Gets only widely supported keywords, with every property required and the optional ones
     /// nullable. What is left out is said in the description.
     Provider,
     /// Gets the same, and `"x-grounded": true` on each text that must be in the source.
-    Decoder,
+    Grammar,
 }
 
 type Keywords = Map<String, Value>;
@@ -25,12 +25,12 @@ impl Schema {
     /// Draft 2020-12, exact.
     pub(crate) fn to_json(&self, title: &str) -> Value {
         let mut keywords = keywords(json!({"$schema": "https://json-schema.org/draft/2020-12/schema", "title": title}));
-        keywords.extend(self.render(Reader::Validator));
+        keywords.extend(self.render(Audience::Validator));
         keywords.into()
     }
 
-    pub(super) fn render(&self, reader: Reader) -> Keywords {
-        let writer = Writer { schema: self, reader };
+    pub(super) fn render(&self, audience: Audience) -> Keywords {
+        let writer = Writer { schema: self, audience };
         let mut root = writer.part(self.resolved_root());
         if !self.definitions.is_empty() {
             let definitions =
@@ -43,7 +43,7 @@ impl Schema {
 
 struct Writer<'a> {
     schema: &'a Schema,
-    reader: Reader,
+    audience: Audience,
 }
 
 impl Writer<'_> {
@@ -54,7 +54,7 @@ impl Writer<'_> {
             let described = literals.iter().filter(|literal| !literal.description.is_empty());
             lines.extend(described.map(|Literal { name, description }| format!("{name}: {description}")));
         }
-        if self.reader != Reader::Validator {
+        if self.audience != Audience::Validator {
             lines.extend(unenforced_notes(part));
         } else if !part.examples.is_empty() {
             let examples = part.examples.iter().filter_map(|example| serde_json::from_str::<Value>(example).ok());
@@ -62,7 +62,7 @@ impl Writer<'_> {
         }
         lines.retain(|line| !line.is_empty());
         if !lines.is_empty() {
-            if self.reader != Reader::Validator && out.contains_key("$ref") {
+            if self.audience != Audience::Validator && out.contains_key("$ref") {
                 // OpenAI allows no keyword beside a reference.
                 out = keywords(json!({"anyOf": [out]}));
             }
@@ -72,7 +72,7 @@ impl Writer<'_> {
     }
 
     fn form(&self, part: &Part) -> Keywords {
-        let exact = self.reader == Reader::Validator;
+        let exact = self.audience == Audience::Validator;
         match &part.form {
             Form::Any => Keywords::new(),
             Form::Null => typed("null"),
@@ -125,9 +125,9 @@ impl Writer<'_> {
     }
 
     fn text(&self, format: &Format, part: &Part) -> Keywords {
-        let exact = self.reader == Reader::Validator;
+        let exact = self.audience == Audience::Validator;
         let mut out = typed("string");
-        put(&mut out, "x-grounded", (self.reader == Reader::Decoder && part.is_grounded).then_some(true));
+        put(&mut out, "x-grounded", (self.audience == Audience::Grammar && part.is_grounded).then_some(true));
         put(&mut out, "format", format.keyword.filter(|&keyword| exact || is_portable_format(keyword)));
         put(&mut out, "minLength", part.limits.min_len.or(format.chars));
         put(&mut out, "maxLength", part.limits.max_len.or(format.chars));
@@ -140,7 +140,7 @@ impl Writer<'_> {
     }
 
     fn object(&self, object: &Object, part: &Part) -> Keywords {
-        let exact = self.reader == Reader::Validator;
+        let exact = self.audience == Audience::Validator;
         let mut out = typed("object");
         if object.entries.is_none() || !object.properties.is_empty() {
             let properties = object.properties.iter().map(|property| {

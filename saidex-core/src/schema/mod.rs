@@ -7,7 +7,7 @@ mod patch;
 mod strict;
 mod xml;
 
-pub(crate) use xml::{XML_ITEM, write_xml};
+pub(crate) use xml::{XML_ITEM, write_xml, xml_root};
 
 use std::borrow::Cow;
 

@@ -22,10 +22,39 @@ impl Schema {
             (Form::Object(object), Segment::Key(key)) => {
                 object.properties.iter().find(|property| property.name == *key).map(Property::offered)
             }
-            (Form::List { item, .. }, Segment::Index(_)) => Some((**item).clone()),
-            (Form::Tuple { items, .. }, Segment::Index(index)) => items.get(*index).cloned(),
-            _ => None,
+            (form, _) => form.child(segment).cloned(),
         }
+    }
+
+    /// The innermost item of a list that `path` goes through. A tuple's is none: without it, the next would take its place.
+    pub(crate) fn list_item(&self, path: &Path) -> Option<Path> {
+        let (mut parts, mut innermost) = (vec![&self.root], None);
+        for (depth, segment) in path.segments().iter().enumerate() {
+            let forms = self.alternatives(std::mem::take(&mut parts));
+            if matches!(segment, Segment::Index(_)) && !forms.iter().any(|form| matches!(form, Form::Tuple { .. })) {
+                innermost = Some(depth + 1);
+            }
+            parts.extend(forms.into_iter().filter_map(|form| form.child(segment)));
+        }
+        innermost.map(|len| path.prefix(len))
+    }
+
+    /// Every form that a value of these parts can have, each once.
+    fn alternatives<'a>(&'a self, mut parts: Vec<&'a Part>) -> Vec<&'a Form> {
+        let mut forms: Vec<&Form> = Vec::new();
+        while let Some(Part { form, .. }) = parts.pop() {
+            if forms.iter().any(|seen| std::ptr::eq(*seen, form)) {
+                continue;
+            }
+            forms.push(form);
+            match form {
+                Form::Nullable(inner) => parts.push(inner),
+                Form::AnyOf(inner) => parts.extend(inner),
+                Form::Ref(index) => parts.push(&self.definitions[*index].1),
+                _ => {}
+            }
+        }
+        forms
     }
 
     /// The places to ask for again so as to cover `paths`, and the schema of an object that has
@@ -57,6 +86,20 @@ impl Schema {
                 Self { root: Form::Object(object).into(), definitions },
             )
         })
+    }
+}
+
+impl Form {
+    fn child(&self, segment: &Segment) -> Option<&Part> {
+        match (self, segment) {
+            (Self::Object(object), Segment::Key(key)) => {
+                let property = object.properties.iter().find(|property| property.name == *key);
+                property.map(|property| &property.part).or(object.entries.as_ref().map(|entries| &entries.1))
+            }
+            (Self::List { item, .. }, Segment::Index(_)) => Some(item),
+            (Self::Tuple { items, .. }, Segment::Index(index)) => items.get(*index),
+            _ => None,
+        }
     }
 }
 

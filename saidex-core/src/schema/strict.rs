@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::json::Reader;
+use super::json::Audience;
 use super::{Form, Part, Schema};
 
 const MAX_DEPTH: usize = 10;
@@ -15,12 +15,12 @@ const LARGE_ENUM: (usize, usize) = (250, 15_000);
 impl Schema {
     /// The schema in the keywords that providers take.
     pub(crate) fn to_provider_json(&self) -> Value {
-        self.render(Reader::Provider).into()
+        self.render(Audience::Provider).into()
     }
 
     /// The same, with the grounded texts marked.
     pub(crate) fn to_marked_json(&self) -> Value {
-        self.render(Reader::Decoder).into()
+        self.render(Audience::Grammar).into()
     }
 
     /// What keeps strict mode from enforcing this schema, if anything does.

@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use super::compact::scalar_name;
 use super::{Form, Part, Schema};
+use crate::shape::Shape;
 
 /// The element that holds each member of a list.
 pub(crate) const XML_ITEM: &str = "item";
@@ -120,4 +121,15 @@ pub(crate) fn write_xml(name: &str, value: &Value, out: &mut String) {
         scalar => out.push_str(&scalar.to_string()),
     }
     out.push_str(&close);
+}
+
+/// The name of the root element that an XML reply is asked for.
+pub(crate) fn xml_root(shape: &'static Shape) -> String {
+    match shape {
+        Shape::Named(named) if named.name.starts_with(char::is_alphabetic) => {
+            named.name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+        }
+        _ if shape.item().is_some() => "items".into(),
+        _ => "value".into(),
+    }
 }

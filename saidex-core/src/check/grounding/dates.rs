@@ -46,13 +46,11 @@ pub(super) fn find(claims: &[&Claim], text: &str, locale: Locale, found: &mut Fo
     }
 }
 
-/// Every date of these two centuries that the text can be read to hold.
+/// Every date that the text can be read to hold.
 pub(in crate::check) fn all(text: &str, locale: Locale) -> BTreeSet<Date> {
     let (mut dates, day_first) = (BTreeSet::new(), LazyCell::new(|| locale.day_first.or_else(|| usual_order(text))));
     for run in runs(text, |_| false).filter(|run| may_be_year(text, run) && year_in(&text[run.clone()]).is_some()) {
-        around(text, run, &|| *day_first, &mut |date, _| {
-            dates.extend(Some(date).filter(|date| (1900..2100).contains(&date.year())))
-        });
+        around(text, run, &|| *day_first, &mut |date, _| dates.extend([date]));
     }
     dates
 }

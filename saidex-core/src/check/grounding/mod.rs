@@ -1,7 +1,7 @@
 //! Whether a value occurs in its source.
 //!
 //! The decoder only notes claims. They are then looked for together, in one pass of each kind over
-//! each source.
+//! each source. Only a fuzzy text that is not there as written takes a search of its own.
 
 pub(super) mod dates;
 mod fuzzy;

@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use super::Words;
 
+const FRACTIONS: &[&str] = &["half", "third", "quarter", "fifth", "eighth", "tenth"];
+
 #[derive(Clone, Copy, PartialEq)]
 enum Term {
     Value(u64),
@@ -89,7 +91,7 @@ impl Reading {
 }
 
 pub(super) fn each(words: &Words, text: &str, mut offer: impl FnMut(u64, Range<usize>)) {
-    let (mut open, mut previous): (Option<Reading>, _) = (None, "");
+    let (mut open, mut previous, mut is_in_fraction): (Option<Reading>, _, _) = (None, "", false);
     for (word, span) in words.iter().chain([("", 0..0)]) {
         let term = match word {
             "sept" if !text[span.clone()].starts_with('s') => None,
@@ -111,11 +113,13 @@ pub(super) fn each(words: &Words, text: &str, mut offer: impl FnMut(u64, Range<u
             offer(done.total.saturating_add(done.group), done.span);
         }
         if let Some(term) = term {
-            // The "million" of "4.2 million" is no number of its own.
-            let is_readable = !matches!(term, Term::Times(_)) || previous == "a";
+            // The "million" of "4.2 million" is no number of its own, nor that of "half a million".
+            let is_readable = !matches!(term, Term::Times(_)) || (previous == "a" && !is_in_fraction);
             open.get_or_insert(Reading { total: 0, group: 0, last: term, is_readable, span: span.clone() })
                 .add(term, span.end);
         }
+        is_in_fraction =
+            FRACTIONS.contains(&word.trim_end_matches('s')) || (is_in_fraction && matches!(word, "of" | "a"));
         previous = word;
     }
 }

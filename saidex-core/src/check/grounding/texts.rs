@@ -39,6 +39,8 @@ pub(super) fn find(claims: &[&Claim], source: &Source, found: &mut Found) {
 const FILTER_BITS: u32 = 16;
 
 /// Sorted patterns, behind a filter on their first bytes that nearly every place in a text fails.
+///
+/// Unlike an Aho-Corasick automaton, it needs next to no building and is tried only where a word starts.
 struct PatternSet {
     sorted: Vec<(String, Vec<usize>)>,
     /// For each pattern, the longest other that it starts with.

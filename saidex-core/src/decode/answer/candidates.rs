@@ -12,6 +12,9 @@ use crate::spelling::name::{ANSWER_WORDS, is_one_of, same_key};
 
 const MAX_CANDIDATES: usize = 1000;
 
+/// How many brackets the comments between two items may hold. With no limit, each would read them all again.
+const MAX_PIECES_IN_COMMENTS: usize = 16;
+
 #[derive(Debug)]
 pub(super) struct Candidate {
     pub node: u32,
@@ -63,18 +66,19 @@ pub(super) fn find(
     let mut finder =
         Finder { text, shape, reading, is_keyed: shape.core().is_keyed(), prose_start: 0, found: Vec::new() };
     let mut fallback = None;
-    let mut position = 0;
+    let (mut position, mut has_prose) = (0, false);
     while let Some(&piece) = scan.pieces.get(position) {
         position += 1;
         match piece.body {
-            Body::Reasoning
-                if finder.found.is_empty() && text[finder.prose_start..piece.span().start].trim().is_empty() =>
-            {
-                finder.prose_start = piece.span().end;
+            Body::Reasoning if !has_prose => {
+                has_prose = !text[finder.prose_start..piece.span().start].trim().is_empty();
+                finder.prose_start = if has_prose { finder.prose_start } else { piece.span().end };
             }
             Body::Reasoning | Body::Closer => {}
             Body::Broken { fault, is_closed } => {
-                finder.broken(piece.span(), fault, is_closed).map_err(|fault| fault.to_issue(text))?;
+                finder
+                    .broken(&scan.pieces[..position - 1], piece.span(), fault, is_closed)
+                    .map_err(|fault| fault.to_issue(text))?;
             }
             Body::Value(node) => {
                 let run = finder.run_of_items(scan, position - 1);
@@ -98,7 +102,7 @@ pub(super) fn find(
         }
     }
     if (!finder.is_keyed && shape.item().is_none()) || shape.is_optional() {
-        label::find(scan, text, shape, &mut finder.found)?;
+        label::find(scan, text, finder.prose_start, shape, &mut finder.found)?;
     }
     // With nothing like an answer, the piece that stands alone gives the most useful issues.
     match fallback.filter(|_| finder.found.is_empty()).map(|piece| (piece.body, piece.span())) {
@@ -139,12 +143,23 @@ impl Finder<'_> {
     }
 
     /// Fails on a broken piece that may have been the answer, or a part of it.
-    fn broken(&self, span: Range<usize>, fault: Fault, is_closed: bool) -> Result<(), Fault> {
+    fn broken(&self, earlier: &[Piece], span: Range<usize>, fault: Fault, is_closed: bool) -> Result<(), Fault> {
         let written = &self.text[span.clone()];
+        let is_near = |last: &&Candidate| {
+            earlier.iter().rev().take(MAX_PIECES_IN_COMMENTS).any(|piece| piece.span().end == last.span.end)
+        };
         let follows_list = self.shape.item().is_some()
-            && self.found.last().is_some_and(|last| layout::is_separator(&self.text[last.span.end..span.start]));
+            && self
+                .found
+                .last()
+                .filter(is_near)
+                .is_some_and(|last| layout::is_separator(&self.text[last.span.end..span.start]));
+        // A model may write its values in the layout of our schema, which has no colons.
+        let starts_with_key =
+            |line: &str| line.trim_start().split_once(' ').is_some_and(|(key, _)| self.shape.core().declares(key));
         let holds_data = self.is_xml()
             || written.contains([':', '='])
+            || written.lines().any(starts_with_key)
             || written.trim_start_matches(['{', '[', ' ', '\n']).starts_with(['"', '\'', '“']);
         let is_attempt = if self.is_keyed {
             holds_data && wrapper::text_mentions(written, self.shape)

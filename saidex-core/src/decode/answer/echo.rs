@@ -38,10 +38,9 @@ pub(super) fn is_template(text: &str, is_xml: bool) -> bool {
     for line in text.lines() {
         let line = line.split(if is_xml { "<!--" } else { " // " }).next().unwrap_or_default();
         // Our own schema has a space after each key.
-        let spaced = line
-            .trim_start()
-            .split_once(' ')
-            .filter(|(key, _)| !is_xml && !line.contains(':') && key.chars().all(|c| c.is_alphanumeric() || c == '_'));
+        let spaced = line.trim_start().split_once(' ').filter(|(key, _)| {
+            text.starts_with('{') && !line.contains(':') && key.chars().all(|c| c.is_alphanumeric() || c == '_')
+        });
         for after_key in line.split(if is_xml { '>' } else { ':' }).skip(1).chain(spaced.map(|(_, rest)| rest)) {
             let value = after_key.trim_start_matches([' ', '[']);
             let value = value.split(if is_xml { &['<'][..] } else { &[',', '}', ']', ';'] }).next().unwrap_or_default();

@@ -20,15 +20,10 @@ const MAX_LINE_BYTES: usize = 400;
 pub(super) fn find(
     scan: &mut Scan,
     text: &str,
+    start: usize,
     shape: &'static Shape,
     found: &mut Vec<Candidate>,
 ) -> Result<(), Issue> {
-    let reasoning = scan.pieces.iter().take_while(|piece| piece.body == Body::Reasoning);
-    let start = reasoning.take_while({
-        let mut end = 0;
-        move |piece| text[std::mem::replace(&mut end, piece.span().end)..piece.span().start].trim().is_empty()
-    });
-    let start = start.last().map_or(0, |piece| piece.span().end);
     if scan.pieces.iter().any(|piece| piece.body == Body::Reasoning && piece.span().start >= start) {
         return Ok(());
     }
@@ -73,7 +68,20 @@ pub(super) fn find(
     found.retain(|candidate| candidate.span != line_span);
     if first == Some(line_span.clone()) || alone(&line) {
         let repair = (kind == Kind::Text && line != format!("\"{word}\"")).then_some(RepairKind::Variant);
-        found.push(Candidate { node: scan.tape.push(kind, span.clone()), span: line_span, role: Role::Answer, repair });
+        found.push(Candidate {
+            node: scan.tape.push(kind, span.clone()),
+            span: line_span.clone(),
+            role: Role::Answer,
+            repair,
+        });
+    }
+    // Another value after it, on a line or after a colon, may be a correction.
+    let later = text[line_span.end..].lines().filter(|line| kind != Kind::Text && line.len() <= MAX_LINE_BYTES);
+    for word in later.map(|line| undecorated(line.rsplit(": ").next().unwrap_or(line))).filter(|word| !word.is_empty())
+    {
+        let span = span_in(text, word);
+        let node = scalar(word, shape).map(|(kind, _)| scan.tape.push(kind, span.clone()));
+        found.extend(node.map(|node| Candidate { node, span, role: Role::Rival, repair: None }));
     }
     Ok(())
 }

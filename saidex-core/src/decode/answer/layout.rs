@@ -21,7 +21,7 @@ pub(super) enum Layout {
     Alone,
 }
 
-/// `prose` is the part of the text from the end of the last reasoning block.
+/// `prose_start` is where the reasoning that opens the reply ends.
 pub(super) fn of(text: &str, span: Range<usize>, prose_start: usize) -> Layout {
     let (before, after) = (&text[prose_start.min(span.start)..span.start], &text[span.end..]);
     let (earlier, later) = (before.trim_end_matches(is_blank), after.trim_start_matches(is_blank));

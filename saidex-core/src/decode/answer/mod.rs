@@ -13,10 +13,11 @@ use std::ops::Range;
 
 use candidates::{Candidate, Role};
 
+use super::canonical::{self, Edit};
 use super::{Decode, Decoder, wrapper};
 use crate::check::{Context, Record};
 use crate::issue::{Issue, IssueKind, Path, Repair, RepairKind};
-use crate::reply::{Body, Kind, MAX_REPLY_BYTES, Node, Scan, Syntax, View};
+use crate::reply::{Kind, MAX_REPLY_BYTES, Node, Scan, Syntax, View, same_json};
 use crate::shape::Shape;
 use crate::spelling::Locale;
 
@@ -66,18 +67,7 @@ pub(crate) fn read_answer<T: Decode>(reply: &str, reading: &Reading<'_>) -> (Opt
     }
 }
 
-/// The name of the root element that an XML reply is asked for.
-pub(crate) fn xml_root(shape: &'static Shape) -> String {
-    match shape {
-        Shape::Named(named) if named.name.starts_with(char::is_alphabetic) => {
-            named.name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
-        }
-        _ if shape.item().is_some() => "items".into(),
-        _ => "value".into(),
-    }
-}
-
-pub(super) fn no_answer() -> Issue {
+pub(crate) fn no_answer() -> Issue {
     Issue::of(IssueKind::NoAnswer, "the reply holds no answer in the form asked for")
 }
 
@@ -173,13 +163,16 @@ impl Judge<'_> {
             decoder.on_tape.not_lone = root.index;
         }
         let is_decoded = attempt(root, &mut decoder, keep);
-        let is_verbatim =
-            decoder.on_tape.edits.is_empty() && self.view.tape.is_verbatim() && root.kind().is_container();
+        let (mut record, mut edits) = (decoder.findings.into_record(), decoder.on_tape.edits);
+        if record.rejection.is_some() {
+            // The issues count a set's items as they were written.
+            edits.retain(|(_, edit)| !matches!(edit, Edit::Distinct(_)));
+        }
+        let is_verbatim = edits.is_empty() && self.view.tape.is_verbatim() && root.kind().is_container();
         let json = (to_compare || self.reading.keeps_json).then(|| match root.kind() {
             Kind::List | Kind::Object if is_verbatim && candidate.repair.is_none() => root.source().to_owned(),
-            _ => decoder.json(root),
+            _ => canonical::to_json(root, &mut edits),
         });
-        let mut record = decoder.findings.into_record();
         let is_doubtful = !record.repairs.is_empty() || record.rejection.is_some();
         if is_doubtful && echo::is_schema(outer, self.shape) {
             return Err(Issue::of(IssueKind::NoAnswer, "the reply is a schema: give the values in its place"));
@@ -220,22 +213,12 @@ impl Judge<'_> {
 }
 
 impl<'a> Reading<'a> {
+    /// Programs write a decimal point, also in the strings that decimals serialise to.
+    pub fn of_serialised() -> Self {
+        Self { keeps_json: true, locale: Locale::new().decimal_point(), ..Self::default() }
+    }
+
     pub(super) fn decoder(&self) -> Decoder<'a> {
         Decoder::new(self.strict, self.locale, self.context)
     }
-}
-
-/// Whether two texts are equal, or are JSON that says the same.
-pub(crate) fn same_json(a: Option<&str>, b: Option<&str>) -> bool {
-    let (Some(a), Some(b)) = (a, b) else { return false };
-    if a == b || a.len() + b.len() > 2 * MAX_REPLY_BYTES {
-        return a == b;
-    }
-    let text = format!("[{a},{b}]");
-    let mut scan = Scan::new(Syntax::Json, "", text.len());
-    let (Ok(()), [piece]) = (scan.advance(&text, true), &scan.pieces[..]) else { return false };
-    let Body::Value(pair) = piece.body else { return false };
-    let view = View::new(&text, &scan.tape);
-    let mut both = view.node(pair).items();
-    matches!([both.next(), both.next(), both.next()], [Some(a), Some(b), None] if a.says_the_same(b, true))
 }

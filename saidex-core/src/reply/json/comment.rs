@@ -68,11 +68,11 @@ impl Reader {
         } else {
             source.find(self.at, |c| matches!(c, '\n' | '\r'))?.ok_or_else(|| source.ran_out())?.0
         };
-        if is_elision(&source.text[self.at..end], !self.in_object) {
-            return FaultKind::Elided.stop(self.at);
+        let start = std::mem::replace(&mut self.at, end);
+        if is_elision(&source.text[start..end], !self.in_object) {
+            return FaultKind::Elided.stop(start);
         }
-        tape.mend(RepairKind::Comment, self.at..end);
-        self.at = end;
+        tape.mend(RepairKind::Comment, start..end);
         Ok(())
     }
 }

@@ -6,8 +6,9 @@
 use super::comment;
 use crate::reply::source::{FaultKind, Source, Stop};
 
-/// No key is looked for further than this.
+/// No key, and no end of a comment, is looked for further than this.
 const MAX_KEY_BYTES: usize = 200;
+const MAX_COMMENT_BYTES: usize = 1000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Role {
@@ -94,9 +95,10 @@ impl Around<'_> {
         }
         if comment::starts_at(self.source, self.next_at)? {
             // With an odd quote, the "comment" may be the rest of this string.
-            let end = self.source.find(self.next_at, |c| c == '\n')?.map_or(self.source.text.len(), |(end, _)| end);
-            let line = &self.source.text[self.next_at..end];
-            let is_clear = self.quote == '\'' || line.matches(self.quote).count().is_multiple_of(2);
+            let near = self.source.up_to(self.next_at + MAX_COMMENT_BYTES);
+            let line = near.find(self.next_at, |c| c == '\n')?.map(|(end, _)| &near.text[self.next_at..end]);
+            let is_clear =
+                self.quote == '\'' || line.is_some_and(|line| line.matches(self.quote).count().is_multiple_of(2));
             return Ok(is_clear.then_some(Role::Closes));
         }
         if self.starts_member(self.next_at, place)? {
@@ -141,8 +143,7 @@ impl Around<'_> {
 
 /// Whether a key and its colon start at `at`.
 pub(super) fn starts_key(source: Source<'_>, at: usize) -> Result<bool, Stop> {
-    let end = source.text.floor_char_boundary(at + MAX_KEY_BYTES);
-    let near = Source { text: &source.text[..end], finished: source.finished || end < source.text.len() };
+    let near = source.up_to(at + MAX_KEY_BYTES);
     let after_name = match near.peek(at)? {
         Some(opening) if opens_string(opening) => {
             let closing = near.find(at + opening.len_utf8(), |c| c == '\n' || may_close(opening, c))?;

@@ -134,11 +134,11 @@ impl Reader {
                 let end = source.find_closing(at + 4, "-->")? + 3;
                 let ends_element = source.next_visible(end)?.map(|(next, _)| source.has(next, "</")).transpose()?;
                 let has_own_line = source.text[..at].trim_end_matches([' ', '\t']).ends_with('\n');
+                self.at = end;
                 if is_elision(&source.text[at..end], has_own_line && ends_element == Some(true)) {
                     return FaultKind::Elided.stop(at);
                 }
                 tape.mend(RepairKind::Comment, at..end);
-                self.at = end;
             } else {
                 tape.mend(RepairKind::Unescaped, at..at + 1);
                 self.text.push_literal(tape, "<", at..at + 1);
