@@ -41,12 +41,12 @@ fn main() -> std::process::ExitCode {
                         writeln!(out, "{}", line.chars().filter(|c| !c.is_control()).take(78).collect::<String>())?;
                     }
                 }
-                Event::Partial(_) => {}
                 Event::Reask(issues) => {
                     issues.iter().for_each(|issue| println!("asking again: {issue}"));
                     shown = None;
                 }
                 Event::Done(run) => println!("\n{:#?}\n{}", run.result?, run.stats),
+                _ => {}
             }
         }
         Ok(())

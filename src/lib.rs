@@ -1,4 +1,38 @@
-#![doc = include_str!("../README.md")]
+//! Checked Rust values from language models.
+//!
+//! Derive [`Extract`](derive@Extract), call [`extract`](Extract::extract), and get a value that fits your type
+//! and passes your rules, or an [`Error`] that says why not. [`Extractor`] has the options.
+//!
+//! ```
+//! use saidex::{Date, Extract, testing::Scripted};
+//!
+//! #[derive(Extract)]
+//! #[extract(grounded)]
+//! struct Invoice {
+//!     /// The amount to pay, with tax.
+//!     #[extract(gt = 0)]
+//!     total: f64,
+//!     due: Option<Date>,
+//! }
+//!
+//! # #[tokio::main] async fn main() -> Result<(), saidex::Error> {
+//! // A real client, such as `saidex::openai::OpenAi`, goes in the script's place.
+//! let client = Scripted::new([r#"{"total": 1250, "due": "2026-03-04"}"#]);
+//! let invoice = Invoice::extract(&client, "Please pay €1,250 by 4 March 2026.").await?;
+//! assert_eq!(invoice.total, 1250.0);
+//! # Ok(()) }
+//! ```
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `openai` (default), `anthropic`, `gemini` | A client, in the module of that name |
+//! | `local` | A model that runs in your process |
+//! | `batch` | Jobs over many documents, and long documents |
+//! | `eval` | Scoring against labels |
+//! | `checked` | Types such as IBANs and phone numbers |
+//! | `chrono`, `rust_decimal`, `time`, `url`, `uuid` | That crate's types as fields |
+//!
+//! The manual is the package's `docs` folder.
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
 #[doc(inline)]
@@ -50,6 +84,7 @@ pub mod openai {
 
 /// Compiles and runs the Rust blocks of the manual.
 #[cfg(doctest)]
+#[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/batch.md")]
 #[doc = include_str!("../docs/grounding.md")]
 #[doc = include_str!("../docs/local.md")]

@@ -10,8 +10,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use clap::{Parser, ValueEnum};
+use saidex::eval::{Comparison, Rules, read_documents};
 use saidex::{Extract, Extractor, Locale, Provider, Reask, Strategy};
-use saidex_eval::{Comparison, Rules, read_documents};
 
 #[derive(Parser)]
 struct Arguments {

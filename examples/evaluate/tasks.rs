@@ -1,7 +1,7 @@
 //! The four tasks: their types, and how their labels are compared.
 
+use saidex::eval::{Compare, Rules};
 use saidex::{Date, Extract};
-use saidex_eval::{Compare, Rules};
 
 /// A shop's receipt.
 #[derive(Extract)]
