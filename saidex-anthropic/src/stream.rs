@@ -1,9 +1,9 @@
 use std::collections::BTreeMap;
 
-use saidex_core::provider::{Chunk, Output, Request};
-use saidex_http::{Assembler, Envelope, Failure, from_json, text_at};
+use saidex_core::provider::{Chunk, Output, Request, Response};
+use saidex_http::{Assembler, Envelope, Failure, arguments_object, from_json, text_at};
 use serde_json::value::{RawValue, to_raw_value};
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 
 use crate::messages::Messages;
 use crate::response::{Reply, failure};
@@ -32,14 +32,17 @@ impl Block {
         }
     }
 
-    fn into_json(self) -> Option<Box<RawValue>> {
+    fn is_broken(&self) -> bool {
+        !self.input.is_empty() && serde_json::from_str::<&RawValue>(&self.input).is_err()
+    }
+
+    fn to_json(&self) -> Option<Box<RawValue>> {
         let mut fields: BTreeMap<_, _> =
-            self.fields.into_iter().map(|(key, value)| (key, to_raw_value(&value).ok())).collect();
+            self.fields.iter().map(|(key, value)| (&**key, to_raw_value(value).ok())).collect();
         if !self.input.is_empty() {
-            // A broken call is kept, so that the model is told of it.
-            let input = RawValue::from_string(self.input.clone())
-                .or_else(|_| to_raw_value(&json!({"INVALID_JSON": self.input})));
-            fields.insert("input".into(), input.ok());
+            // Even a broken call must be an object when it is sent back.
+            let input = if self.is_broken() { arguments_object(&self.input).to_string() } else { self.input.clone() };
+            fields.insert("input", RawValue::from_string(input).ok());
         }
         to_raw_value(&fields).ok()
     }
@@ -66,6 +69,18 @@ impl<'a> Stream<'a> {
         self.envelope.0 = index;
         self.envelope.1.learn(data, "text", text);
         Some(Chunk::Delta(text.into()))
+    }
+
+    fn response(&mut self) -> Result<Response, Failure> {
+        let content = self.blocks.values().filter_map(Block::to_json).collect();
+        let mut response = self.wire.read(Reply { content, ..std::mem::take(&mut self.reply) }, self.request)?;
+        for call in &mut response.message.calls {
+            let block = self.blocks.values().find(|block| block.fields.get("id").is_some_and(|id| *id == *call.id));
+            if let Some(broken) = block.filter(|block| block.is_broken()) {
+                call.arguments.clone_from(&broken.input);
+            }
+        }
+        Ok(response)
     }
 
     /// The counts are cumulative, and a later event may leave some out.
@@ -104,9 +119,7 @@ impl Assembler for Stream<'_> {
                 self.update_usage(&event["usage"]);
             }
             "message_stop" => {
-                let content = std::mem::take(&mut self.blocks).into_values().filter_map(Block::into_json).collect();
-                let reply = Reply { content, ..std::mem::take(&mut self.reply) };
-                return Ok(Some(Chunk::End(Box::new(self.wire.read(reply, self.request)?))));
+                return Ok(Some(Chunk::End(Box::new(self.response()?))));
             }
             _ if event["error"].is_object() => return Err(failure(&event["error"], None, self.request)),
             _ => {}

@@ -24,7 +24,14 @@ impl Compare {
     pub fn within(tolerance: f64) -> Self {
         Self::by(move |gold, extracted| {
             // Spreadsheets export numbers as text, and decimals serialise as text.
-            let number = |text: &Value, other: &Value| text.as_str().filter(|_| other.is_number())?.trim().parse().ok();
+            let number = |text: &Value, other: &Value| {
+                text.as_str()
+                    .filter(|_| other.is_number() || tolerance > 0.0)?
+                    .trim()
+                    .parse()
+                    .ok()
+                    .filter(Value::is_number)
+            };
             let numbers: [Option<Value>; 2] = [number(gold, extracted), number(extracted, gold)];
             let (gold, extracted) = (numbers[0].as_ref().unwrap_or(gold), numbers[1].as_ref().unwrap_or(extracted));
             match (gold.as_i64().zip(extracted.as_i64()), gold.as_f64().zip(extracted.as_f64())) {

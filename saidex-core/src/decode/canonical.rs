@@ -29,6 +29,11 @@ impl Edit {
     }
 }
 
+/// For JSON that may have issues, whose paths count a set's items as they were written.
+pub(super) fn keep_repeats(edits: &mut Vec<(u32, Edit)>) {
+    edits.retain(|(_, edit)| !matches!(edit, Edit::Distinct(_)));
+}
+
 pub(super) fn to_json(node: Node<'_>, edits: &mut [(u32, Edit)]) -> String {
     // The sort is stable: several edits of one node apply in the order made.
     edits.sort_by_key(|(index, _)| *index);

@@ -156,6 +156,7 @@ impl<'c> Decoder<'c> {
                 repair.offset = node.offset();
             }
         }
+        canonical::keep_repeats(&mut inner.edits);
         self.convert(node, RepairKind::Encoded, Edit::Json(canonical::to_json(root, &mut inner.edits)));
         Some(())
     }

@@ -60,7 +60,7 @@ pub(crate) struct Scan {
     /// Where the current piece starts, in the text and on the tape.
     start: usize,
     first_cell: u32,
-    first_rewrite: usize,
+    first_rewrite: (usize, usize),
     /// How far the last reader that failed had come, and how much has been read again in all.
     reached: usize,
     reread: usize,
@@ -80,7 +80,7 @@ impl Scan {
             at: 0,
             start: 0,
             first_cell: 0,
-            first_rewrite: 0,
+            first_rewrite: (0, 0),
             reached: 0,
             reread: 0,
         }
@@ -174,7 +174,7 @@ impl Scan {
         };
         self.at += next.unwrap_or(rest.len());
         let Some(c) = source.text[self.at..].chars().next() else { return Ok(()) };
-        (self.start, self.first_cell, self.first_rewrite) = (self.at, self.tape.len(), self.tape.rewrites.len());
+        (self.start, self.first_cell, self.first_rewrite) = (self.at, self.tape.len(), self.tape.rewrite_mark());
         let after = self.at + c.len_utf8();
         if matches!(c, '<' | '[' | '◁')
             && let Some(tag) = reasoning::tag_at(source, self.at)?

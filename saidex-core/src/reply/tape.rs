@@ -131,9 +131,14 @@ impl Tape {
         while self.mends.pop_if(|mend| mend.start as usize >= at).is_some() {}
     }
 
-    pub(super) fn forget_rewrites_from(&mut self, first: usize) {
-        self.rewrites.truncate(first);
-        self.rewritten.truncate(self.rewrites.last().map_or(0, |last| last.end as usize));
+    /// How many texts have been rewritten, and how long they are together.
+    pub(super) fn rewrite_mark(&self) -> (usize, usize) {
+        (self.rewrites.len(), self.rewritten.len())
+    }
+
+    pub(super) fn forget_rewrites_from(&mut self, (count, bytes): (usize, usize)) {
+        self.rewrites.truncate(count);
+        self.rewritten.truncate(bytes);
     }
 
     /// Whether all that was read is exactly JSON.

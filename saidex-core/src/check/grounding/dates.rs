@@ -50,7 +50,11 @@ pub(super) fn find(claims: &[&Claim], text: &str, locale: Locale, found: &mut Fo
 pub(in crate::check) fn all(text: &str, locale: Locale) -> BTreeSet<Date> {
     let (mut dates, day_first) = (BTreeSet::new(), LazyCell::new(|| locale.day_first.or_else(|| usual_order(text))));
     for run in runs(text, |_| false).filter(|run| may_be_year(text, run) && year_in(&text[run.clone()]).is_some()) {
-        around(text, run, &|| *day_first, &mut |date, _| dates.extend([date]));
+        // Eight digits alone are mostly an order's number.
+        let years = if run.len() == 8 { 1900..=2199 } else { 0..=9999 };
+        around(text, run, &|| *day_first, &mut |date, _| {
+            dates.extend(Some(date).filter(|date| years.contains(&date.year())))
+        });
     }
     dates
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::Words;
 
-const FRACTIONS: &[&str] = &["half", "third", "quarter", "fifth", "eighth", "tenth"];
+const FRACTIONS: &[&str] = &["half", "third", "quarter", "fourth", "fifth", "eighth", "tenth"];
 
 #[derive(Clone, Copy, PartialEq)]
 enum Term {
@@ -118,8 +118,9 @@ pub(super) fn each(words: &Words, text: &str, mut offer: impl FnMut(u64, Range<u
             open.get_or_insert(Reading { total: 0, group: 0, last: term, is_readable, span: span.clone() })
                 .add(term, span.end);
         }
-        is_in_fraction =
+        let is_fraction =
             FRACTIONS.contains(&word.trim_end_matches('s')) || (is_in_fraction && matches!(word, "of" | "a"));
+        is_in_fraction = is_fraction && !text[span.end..].starts_with([',', '.', ';', ':']);
         previous = word;
     }
 }

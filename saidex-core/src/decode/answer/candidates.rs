@@ -1,5 +1,6 @@
 //! Which pieces of a reply could be attempts at the answer.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
 use super::layout::{self, Layout};
@@ -7,6 +8,7 @@ use super::{Reading, echo, label, no_answer};
 use crate::decode::wrapper;
 use crate::issue::{Issue, IssueKind, RepairKind};
 use crate::reply::{Body, Fault, FaultKind, Kind, Node, Piece, Scan, Syntax, View};
+use crate::schema::Schema;
 use crate::shape::Shape;
 use crate::spelling::name::{ANSWER_WORDS, is_one_of, same_key};
 
@@ -63,8 +65,15 @@ pub(super) fn find(
     shape: &'static Shape,
     reading: &Reading<'_>,
 ) -> Result<Vec<Candidate>, Issue> {
-    let mut finder =
-        Finder { text, shape, reading, is_keyed: shape.core().is_keyed(), prose_start: 0, found: Vec::new() };
+    let mut finder = Finder {
+        text,
+        shape,
+        reading,
+        is_keyed: shape.core().is_keyed(),
+        prose_start: 0,
+        found: Vec::new(),
+        schema: OnceCell::new(),
+    };
     let mut fallback = None;
     let (mut position, mut has_prose) = (0, false);
     while let Some(&piece) = scan.pieces.get(position) {
@@ -91,18 +100,17 @@ pub(super) fn find(
                 }
             }
         }
-        if finder.found.len() > MAX_CANDIDATES {
-            return Err(Issue::of(
-                IssueKind::Limit,
-                format!("the reply holds more than {MAX_CANDIDATES} possible answers"),
-            ));
-        }
+        finder.check_count()?;
         if fallback.is_none() && finder.found.is_empty() && finder.layout(piece.span()) == Layout::Alone {
             fallback = Some(piece);
         }
     }
     if (!finder.is_keyed && shape.item().is_none()) || shape.is_optional() {
         label::find(scan, text, finder.prose_start, shape, &mut finder.found)?;
+        if let Some(end) = finder.found.iter().map(|candidate| candidate.span.end).max() {
+            finder.found.extend(label::rivals(&mut scan.tape, text, end, shape).take(MAX_CANDIDATES));
+            finder.check_count()?;
+        }
     }
     // With nothing like an answer, the piece that stands alone gives the most useful issues.
     match fallback.filter(|_| finder.found.is_empty()).map(|piece| (piece.body, piece.span())) {
@@ -123,11 +131,27 @@ struct Finder<'a> {
     is_keyed: bool,
     prose_start: usize,
     found: Vec<Candidate>,
+    schema: OnceCell<String>,
 }
 
 impl Finder<'_> {
     fn layout(&self, span: Range<usize>) -> Layout {
         layout::of(self.text, span, self.prose_start)
+    }
+
+    fn check_count(&self) -> Result<(), Issue> {
+        let too_many =
+            || Issue::of(IssueKind::Limit, format!("the reply holds more than {MAX_CANDIDATES} possible answers"));
+        if self.found.len() > MAX_CANDIDATES { Err(too_many()) } else { Ok(()) }
+    }
+
+    /// Whether every line is one of the schema that the prompt showed.
+    fn is_our_schema(&self, written: &str) -> bool {
+        let schema = self.schema.get_or_init(|| Schema::of(self.shape).to_compact());
+        written.lines().map(str::trim).all(|line| {
+            let unwrapped = self.reading.wrapper.and_then(|key| line.strip_prefix(key)).unwrap_or(line).trim_start();
+            schema.contains(unwrapped) || unwrapped.chars().all(|c| "[]{}".contains(c))
+        })
     }
 
     fn is_xml(&self) -> bool {
@@ -155,8 +179,12 @@ impl Finder<'_> {
                 .filter(is_near)
                 .is_some_and(|last| layout::is_separator(&self.text[last.span.end..span.start]));
         // A model may write its values in the layout of our schema, which has no colons.
-        let starts_with_key =
-            |line: &str| line.trim_start().split_once(' ').is_some_and(|(key, _)| self.shape.core().declares(key));
+        let starts_with_key = |line: &str| {
+            line.trim_start_matches([' ', '{', '[']).split_once(' ').is_some_and(|(key, value)| {
+                (line.len() < written.len() || value.contains(|c: char| c == '"' || c.is_ascii_digit()))
+                    && self.shape.core().declares(key)
+            })
+        };
         let holds_data = self.is_xml()
             || written.contains([':', '='])
             || written.lines().any(starts_with_key)
@@ -167,8 +195,10 @@ impl Finder<'_> {
             let is_list = fault.kind == FaultKind::Elided || written.contains([',', '"', '“']);
             (is_list && self.layout(span) > Layout::Attached) || (holds_data && !written.starts_with('['))
         };
-        let is_excused =
-            || (!self.has_answer() || fault.kind != FaultKind::Elided) && echo::is_template(written, self.is_xml());
+        let is_excused = || match self.has_answer() {
+            true => fault.kind != FaultKind::Elided && echo::is_template(written, self.is_xml()),
+            false => echo::is_template(written, self.is_xml()) || self.is_our_schema(written),
+        };
         if !is_closed || follows_list || (is_attempt && !is_excused()) { Err(fault) } else { Ok(()) }
     }
 

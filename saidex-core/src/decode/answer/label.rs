@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::candidates::{Candidate, Role};
 use super::layout::{self, Layout};
 use crate::issue::{Issue, IssueKind, RepairKind};
-use crate::reply::{Body, Kind, Scan};
+use crate::reply::{Body, Kind, Scan, Tape};
 use crate::shape::Shape;
 use crate::spelling::name::{ANSWER_WORDS, is_one_of, same_variant};
 use crate::spelling::{is_blank, number};
@@ -16,6 +16,7 @@ const QUOTES: [(&str, &str); 4] = [("\"", "\""), ("'", "'"), ("“", "”"), ("<
 
 /// A longer line is prose.
 const MAX_LINE_BYTES: usize = 400;
+const MAX_RIVAL_BYTES: usize = 60;
 
 pub(super) fn find(
     scan: &mut Scan,
@@ -51,6 +52,10 @@ pub(super) fn find(
     let word = [line, plain, unadorned(plain, shape)].into_iter().find(|word| is_label(word));
     let (kind, word) = match word {
         Some(word) => (Kind::Text, word),
+        // `{"value": 5}` is no heading and number.
+        None if line.starts_with(['{', '<']) && found.iter().any(|candidate| candidate.span == line_span) => {
+            return Ok(());
+        }
         None if alone(&line) => match scalar(plain, shape) {
             Some(scalar) => scalar,
             None => return Ok(()),
@@ -68,22 +73,31 @@ pub(super) fn find(
     found.retain(|candidate| candidate.span != line_span);
     if first == Some(line_span.clone()) || alone(&line) {
         let repair = (kind == Kind::Text && line != format!("\"{word}\"")).then_some(RepairKind::Variant);
-        found.push(Candidate {
-            node: scan.tape.push(kind, span.clone()),
-            span: line_span.clone(),
-            role: Role::Answer,
-            repair,
-        });
-    }
-    // Another value after it, on a line or after a colon, may be a correction.
-    let later = text[line_span.end..].lines().filter(|line| kind != Kind::Text && line.len() <= MAX_LINE_BYTES);
-    for word in later.map(|line| undecorated(line.rsplit(": ").next().unwrap_or(line))).filter(|word| !word.is_empty())
-    {
-        let span = span_in(text, word);
-        let node = scalar(word, shape).map(|(kind, _)| scan.tape.push(kind, span.clone()));
-        found.extend(node.map(|node| Candidate { node, span, role: Role::Rival, repair: None }));
+        found.push(Candidate { node: scan.tape.push(kind, span.clone()), span: line_span, role: Role::Answer, repair });
     }
     Ok(())
+}
+
+/// The values in the text from `start` that stand on a line or after a colon. Each may correct an answer before it.
+pub(super) fn rivals(
+    tape: &mut Tape,
+    text: &str,
+    start: usize,
+    shape: &'static Shape,
+) -> impl Iterator<Item = Candidate> {
+    text[start..].lines().filter_map(move |line| {
+        // The colon of a time has a digit after it.
+        let mut ends = line.rmatch_indices([':', '：']).map(|(at, colon)| (colon, &line[at + colon.len()..]));
+        let end = ends.find(|(colon, end)| *colon != ":" || !end.starts_with(|c: char| c.is_ascii_digit()));
+        let word = Some(undecorated(end.map_or(line, |(_, end)| end)))
+            .filter(|word| (1..=MAX_RIVAL_BYTES).contains(&word.len()))?;
+        let is_label = shape.any_label(&|name| same_variant(name, word));
+        // "Notes: None" takes nothing back.
+        let kind =
+            if is_label { Kind::Text } else { Some(scalar(word, shape)?.0).filter(|&kind| kind != Kind::Null)? };
+        let span = span_in(text, word);
+        Some(Candidate { node: tape.push(kind, span.clone()), span, role: Role::Rival, repair: None })
+    })
 }
 
 /// A number, boolean, date or null that is all the reply says.

@@ -13,8 +13,7 @@ use std::ops::Range;
 
 use candidates::{Candidate, Role};
 
-use super::canonical::{self, Edit};
-use super::{Decode, Decoder, wrapper};
+use super::{Decode, Decoder, canonical, wrapper};
 use crate::check::{Context, Record};
 use crate::issue::{Issue, IssueKind, Path, Repair, RepairKind};
 use crate::reply::{Kind, MAX_REPLY_BYTES, Node, Scan, Syntax, View, same_json};
@@ -165,8 +164,7 @@ impl Judge<'_> {
         let is_decoded = attempt(root, &mut decoder, keep);
         let (mut record, mut edits) = (decoder.findings.into_record(), decoder.on_tape.edits);
         if record.rejection.is_some() {
-            // The issues count a set's items as they were written.
-            edits.retain(|(_, edit)| !matches!(edit, Edit::Distinct(_)));
+            canonical::keep_repeats(&mut edits);
         }
         let is_verbatim = edits.is_empty() && self.view.tape.is_verbatim() && root.kind().is_container();
         let json = (to_compare || self.reading.keeps_json).then(|| match root.kind() {
