@@ -43,10 +43,15 @@ impl Case {
         if !self.is_streamed {
             return (extractor.run("Zoë, 30").await, mock);
         }
-        let mut stream = extractor.stream("Zoë, 30");
+        let (mut stream, mut shown) = (extractor.stream("Zoë, 30"), None);
         loop {
-            if let Event::Done(run) = stream.next().await.unwrap() {
-                return (*run, mock);
+            match stream.next().await.unwrap() {
+                Event::Partial(person) => shown.clone_from(&person.name),
+                Event::Done(run) => {
+                    run.result.iter().for_each(|person| assert_eq!(shown.as_ref(), Some(&person.name), "{self:?}"));
+                    return (*run, mock);
+                }
+                _ => {}
             }
         }
     }

@@ -113,6 +113,7 @@ fn a_set_counts_repeats_once_and_items_that_the_label_lacks_count_against_precis
 #[test]
 fn a_number_may_be_labelled_as_text() {
     assert!(Rules::new(Compare::exact()).judge(&json!("30.70"), Some(&json!(30.7)))[0].is_right);
+    assert!(Rules::new(Compare::within(0.01)).judge(&json!("30.70"), Some(&json!("30.7")))[0].is_right);
     assert!(Rules::default().judge(&json!(12.5), Some(&json!("12.50")))[0].is_right);
 }
 

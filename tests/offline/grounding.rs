@@ -258,6 +258,16 @@ fn a_part_of_a_million_is_no_million() {
     check::<Plain<u32>, _>(&[
         (1_000_000, "half a million", None),
         (1_000_000, "three quarters of a million", None),
+        (1_000_000, "three fourths of a million", None),
+        (100, "In the third quarter, a hundred closed", Some("hundred")),
         (1_000_000, "a fee of a million", Some("million")),
     ]);
+}
+
+#[test]
+fn the_dates_that_a_document_has() {
+    let model = Scripted::new(["1"]);
+    u8::extract(&model, "Order 10230412 of 20260301, born 12 May 1875").now_or_never().unwrap().unwrap();
+    let dates = model.requests()[0].context.dates();
+    assert_eq!(Vec::from_iter(dates.iter().map(Date::to_string)), ["1875-05-12", "2026-03-01"]);
 }

@@ -3,6 +3,7 @@
 use saidex::{Extract, IssueKind};
 use serde_json::Value;
 
+use crate::extractor::ANN;
 use crate::types::{Person, Tree};
 use crate::verdict::{assert_issues, rejection, value};
 
@@ -64,4 +65,11 @@ fn pieces_that_each_read_to_the_end_are_refused() {
     let unclosed = saidex::parse_xml::<Person>(&"<a><![CDATA[</a>".repeat(20_000)).unwrap_err();
     assert_eq!(unclosed.issues()[0].kind(), IssueKind::Limit);
     assert_eq!(value::<Person>(&format!("{} {{\"name\": \"A\", \"age\": 1}}", "[«] ".repeat(50))).age, 1);
+}
+
+#[test]
+fn a_thousand_possible_answers_are_weighed() {
+    assert_eq!(value::<Person>(&format!("{ANN} or ").repeat(1000)).age, 30);
+    assert_issues::<Person>(&format!("{ANN} or ").repeat(1001), ROOT_LIMIT);
+    assert_issues::<u8>(&format!("```\n5\n```\n{}", "5\n".repeat(1000)), ROOT_LIMIT);
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use saidex::{Date, Extract, IssueKind, RepairKind};
 
-use crate::types::{Person, Sentiment, Tree};
+use crate::types::{Moderation, Person, Sentiment, Tree};
 use crate::verdict::{assert_issues, rejects, value};
 
 #[derive(Debug, Default, PartialEq, Extract)]
@@ -213,6 +213,12 @@ fn an_echo_of_our_own_prompt_is_passed_over() {
         saidex::json_schema::<Person>()
     );
     assert_eq!(value::<Person>(&reply), Person::new("A", 1));
+    fn after_echo<T: Extract>(answer: &str) -> T {
+        value(&format!("{}\n{answer}", saidex::prompt_schema::<T>()))
+    }
+    assert_eq!(after_echo::<Tree>(r#"{"label": "a"}"#).label, "a");
+    assert_eq!(after_echo::<Vec<Person>>(r#"[{"name": "A", "age": 1}]"#), [Person::new("A", 1)]);
+    assert!(matches!(after_echo(r#"{"status": "approved", "summary": "a"}"#), Moderation::Approved { .. }));
     rejects::<Tree>(&[r#"{"label": <string>}"#, "{label: string}", &saidex::prompt_schema::<Tree>()]);
 }
 
@@ -291,7 +297,12 @@ fn texts_and_keys_are_not_altered() {
 }
 
 #[test]
-fn a_correction_counts_in_any_layout() {
+fn a_correction_after_the_answer_is_a_second_one() {
+    rejects::<u32>(&["```\n5\n```\n**Correction:** 6"]);
+    rejects::<Option<Sentiment>>(&["```\nnull\n```\nCorrection: positive"]);
+    rejects::<Person>(&[r#"{"name": "Ann", "age": 30} Correction: {name "Ann", age 31}"#]);
+
+    assert_eq!(value::<Person>(r#"Use {name and age}: {"name": "Ann", "age": 30}"#).age, 30);
     rejects::<u32>(&["```\n5\n```\nCorrection:\n```\n6\n```", "```\n5\n```\nCorrection: 6"]);
     rejects::<bool>(&["```\ntrue\n```\nNo, wait.\n\n**false**"]);
     rejects::<Date>(&["```\n2026-01-02\n```\nRather:\n2026-02-01"]);

@@ -219,11 +219,14 @@ async fn a_repeat_in_a_set_does_not_move_a_patch_or_a_drop() {
         #[extract(grounded)]
         tags: BTreeSet<String>,
     }
-    let model = || Scripted::new([r#"{"tags": ["a", "a", "bad", "c"]}"#, r#"{"tags[2]": "b"}"#]);
-    let patched = Tags::extractor(&model()).reask(Reask::Patch).extract("a b c").await.unwrap();
-    assert_eq!(Vec::from_iter(patched.tags), ["a", "b", "c"]);
-    let kept = Tags::extractor(&model()).attempts(1).keep_good_items().extract("a b c").await.unwrap();
-    assert_eq!(Vec::from_iter(kept.tags), ["a", "c"]);
+    let tags = json!(["a", "a", "bad", "c"]);
+    for reply in [json!({"tags": tags}), json!({"tags": tags.to_string()})] {
+        let model = || Scripted::new([&reply.to_string(), r#"{"tags[2]": "b"}"#]);
+        let patched = Tags::extractor(&model()).reask(Reask::Patch).extract("a b c").await.unwrap();
+        assert_eq!(Vec::from_iter(patched.tags), ["a", "b", "c"]);
+        let kept = Tags::extractor(&model()).attempts(1).keep_good_items().extract("a b c").await.unwrap();
+        assert_eq!(Vec::from_iter(kept.tags), ["a", "c"]);
+    }
 }
 
 #[tokio::test]

@@ -1,5 +1,7 @@
 //! What one provider or kind of server does differently.
 
+use std::collections::BTreeMap;
+
 use futures_util::TryStreamExt;
 use saidex::openai::{OpenAi, Server};
 use saidex::{ErrorKind, Event, Extract, Run, Strategy};
@@ -174,6 +176,19 @@ async fn a_broken_call_in_a_stream_goes_back_to_the_model() {
     let mut stream = String::extractor(&Format::Messages.client(&mock)).tool(double_tool()).stream("Double 2.");
     while stream.next().await.is_some() {}
     assert_eq!(mock.received()[1].body["messages"][2]["content"][0]["is_error"], true);
+}
+
+#[tokio::test]
+async fn a_streamed_answer_with_a_slip_is_read_as_it_was_written() {
+    let mut slipped = Format::Messages.streamed(Said::Call("Map", r#"{"a": 2}"#));
+    slipped.chunks = vec![String::from_utf8(slipped.chunks.concat()).unwrap().replace("2}\"", "2,}\"").into()];
+    let mock = Mock::start([slipped]).await;
+    let mut stream = BTreeMap::<String, String>::extractor(&Format::Messages.client(&mock)).stream("text");
+    loop {
+        if let Event::Done(run) = stream.next().await.unwrap() {
+            break assert_eq!(run.result.unwrap(), [("a".into(), "2".into())].into());
+        }
+    }
 }
 
 #[tokio::test]

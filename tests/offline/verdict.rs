@@ -2,11 +2,18 @@
 
 use std::fmt::Debug;
 
+use futures_util::FutureExt;
+use saidex::testing::Scripted;
 use saidex::{Extract, IssueKind, Rejection, RepairKind};
 
 #[track_caller]
 pub fn value<T: Extract>(reply: &str) -> T {
     saidex::parse(reply).unwrap_or_else(|rejection| panic!("{reply:?} was rejected: {rejection}")).value
+}
+
+/// What the extractor makes of the reply to its own prompt, which may ask for a wrapper.
+pub fn asked<T: Extract>(reply: &str) -> Option<T> {
+    T::extractor(&Scripted::new([reply])).attempts(1).extract("text").now_or_never().unwrap().ok()
 }
 
 #[track_caller]

@@ -89,3 +89,18 @@ async fn the_prompt_the_examples_and_the_reask_are_all_xml() {
     assert!(request.turns[4].text().contains("in XML") && !format!("{request:?}").contains("JSON"));
     rejects::<Person>(&[&request.system]);
 }
+
+#[test]
+fn a_broken_piece_leaves_the_texts_before_it_alone() {
+    for after in ["", "<i>Bob42</i>"] {
+        let reply = format!("<person><name>Ann</name><age>30</age><email/></person>\n<note><b>x</note>{after}");
+        assert_eq!(saidex::parse_xml::<Person>(&reply).unwrap().value, Person::new("Ann", 30));
+    }
+}
+
+#[test]
+fn a_lone_number_is_read_from_its_element() {
+    for reply in ["<value>5</value>", "```xml\n<value>5</value>\n```"] {
+        assert_eq!(saidex::parse_xml::<u32>(reply).unwrap().value, 5);
+    }
+}

@@ -1,0 +1,110 @@
+//! Each option of the extractor, where it meets another feature.
+
+use std::convert::Infallible;
+
+use futures_util::{StreamExt, TryStreamExt};
+use saidex::provider::{Output, Profile, Response};
+use saidex::testing::Scripted;
+use saidex::{Date, Error, ErrorKind, Event, Extract, Locale, Reask, Strategy, Tool};
+
+use crate::extractor::ANN;
+use crate::types::Person;
+
+const BAD_AGE: &str = r#"{"name": "Ann", "age": -1}"#;
+
+fn unsupported() -> Error {
+    Error::new(ErrorKind::Unsupported, "no")
+}
+
+#[tokio::test]
+async fn a_strategy_that_is_not_offered_is_not_tried() {
+    let model = Scripted::new([ANN]).with_profile(Profile::new("plain", "m"));
+    let chosen = Person::extractor(&model).strategy(Strategy::Native).extract("text").await;
+    assert_eq!(chosen.unwrap_err().kind(), ErrorKind::Unsupported);
+    assert_eq!(Person::extractor(&model).run("text").await.stats.strategy, Strategy::Json);
+}
+
+#[tokio::test]
+async fn auto_steps_down_as_far_as_json_and_no_further() {
+    let model = (0..5).fold(Scripted::default(), |model, _| model.then_fail(unsupported()));
+    assert_eq!(Person::extract(&model, "text").await.unwrap_err().kind(), ErrorKind::Unsupported);
+    assert_eq!(model.requests().len(), 3);
+}
+
+#[tokio::test]
+async fn a_patch_s_schema_is_left_out_only_if_it_was_refused() {
+    for (error, is_mended) in [(unsupported(), true), (Error::new(ErrorKind::Server, "down"), false)] {
+        let model = Scripted::new([BAD_AGE]).then_fail(error).then(Response::text(r#"{"age": 30}"#));
+        assert_eq!(Person::extractor(&model).reask(Reask::Patch).extract("text").await.is_ok(), is_mended);
+        assert_eq!(matches!(model.requests().pop().unwrap().output, Output::Text), is_mended);
+    }
+}
+
+#[tokio::test]
+async fn xml_is_never_patched_and_its_good_items_can_be_kept() {
+    let model = Scripted::new(["<items><item>1</item><item>x</item></items>"; 2]);
+    let extractor = Vec::<u8>::extractor(&model).strategy(Strategy::Xml).reask(Reask::Patch).keep_good_items();
+    assert_eq!(extractor.extract("text").await.unwrap(), [1]);
+    assert!(model.requests()[1].turns[2].text().contains("whole answer"));
+}
+
+#[tokio::test]
+async fn instructions_add_up_line_by_line() {
+    let model = Scripted::new([ANN]);
+    Person::extractor(&model).instructions("One.").instructions("Two.").max_tokens(1).extract("text").await.unwrap();
+    assert!(model.requests()[0].system.contains(".\nOne.\nTwo.\n"));
+    assert_eq!(Person::extractor(&model).max_tokens(0).extract("text").await.unwrap_err().kind(), ErrorKind::Config);
+}
+
+#[tokio::test]
+async fn a_tool_s_arguments_follow_the_locale_and_its_name_starts_as_providers_demand() {
+    let tool = |name| Tool::blocking(name, "Gives the month.", |day: Date| Ok::<_, Infallible>(day.month()));
+    let model = Scripted::default().then_call([("_month", r#"{"value": "03/04/2026"}"#)]).then(Response::text(ANN));
+    let run = Person::extractor(&model).locale(Locale::new().day_first()).tool(tool("_month")).run("text").await;
+    assert_eq!(run.stats.tool_calls[0].result.as_deref(), Ok("4"));
+    let error = Person::extractor(&model).tool(tool("1month")).extract("text").await.unwrap_err();
+    assert!(error.to_string().contains("must match"), "{error}");
+}
+
+#[tokio::test]
+async fn items_arrive_early_in_xml_and_after_reasoning_but_not_before_a_validator() {
+    let cut_short = |text: &str| {
+        let mut response = Response::text(text);
+        response.finish = saidex::provider::Finish::Truncated("length".into());
+        Vec::<String>::extractor(&Scripted::default().then(response))
+    };
+    let early = async |extractor: saidex::Extractor<Vec<String>>| {
+        extractor.stream_items("text").filter_map(async |item| item.ok()).collect::<Vec<_>>().await
+    };
+    let (xml, json) = ("<items><item>a</item><item>b</item><item/><item>c</item>", r#"<think>Hm.</think>["a", "b", "#);
+    assert_eq!(early(cut_short(xml).strategy(Strategy::Xml)).await, ["a", "b"]);
+    assert_eq!(early(cut_short(json)).await, ["a", "b"]);
+    assert_eq!(early(cut_short(json).validator(|_, _| async { Ok(Vec::new()) })).await, [""; 0]);
+}
+
+#[tokio::test]
+async fn a_stream_of_items_has_the_run_s_stats_at_its_end() {
+    let mut items = Vec::<u8>::extractor(&Scripted::new(["[1, 2]"])).stream_items("text");
+    assert!(items.stats().is_none());
+    assert_eq!((&mut items).try_collect::<Vec<_>>().await.unwrap(), [1, 2]);
+    assert_eq!(items.stats().unwrap().attempts, 1);
+}
+
+#[tokio::test]
+async fn partial_values_show_through_a_wrapper_and_for_a_unit_variant_but_not_for_a_footnote() {
+    #[derive(Debug, Extract)]
+    enum Size {
+        Small,
+        Exact(u8),
+    }
+    async fn shown<T: Extract + std::fmt::Debug>(reply: &str) -> Vec<String> {
+        let (mut stream, mut shown) = (T::extractor(&Scripted::new([reply])).stream("text"), Vec::new());
+        while let Some(event @ Event::Partial(_)) = stream.next().await {
+            shown.push(format!("{event:?}"));
+        }
+        shown
+    }
+    assert!(shown::<Person>(&format!(r#"{{"result": {ANN}}}"#)).await.pop().unwrap().contains("Ann"));
+    assert!(shown::<Vec<Size>>(r#"["Small", {"Exact": 2}]"#).await.pop().unwrap().contains("Small, Exact(2)"));
+    assert!(shown::<Vec<u8>>("As in [7], here:\n{\"items\": [1]}").await.iter().all(|list| !list.contains('7')));
+}
