@@ -28,7 +28,7 @@ fn keys_that_differ_only_at_their_end_are_told_apart() {
     }
     let lines = value::<Lines>(r#"{"line_b": 2, "line_a": 1, "address_line_2": 4, "address_line_1": 3}"#);
     assert_eq!(lines, Lines { line_a: 1, line_b: 2, address_line_1: 3, address_line_2: 4 });
-    assert_eq!(value::<Lines>(r#"{"line_b": 2, "address_line_2": 4, "line_a": 1, "address_line_1": 3}"#), lines);
+    assert_eq!(value::<Lines>(r#"{"line_a": 1, "line_b": 2, "address_line_2": 4, "address_line_1": 3}"#), lines);
 }
 
 #[test]

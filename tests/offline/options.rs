@@ -3,7 +3,7 @@
 use std::convert::Infallible;
 
 use futures_util::{StreamExt, TryStreamExt};
-use saidex::provider::{Output, Profile, Response};
+use saidex::provider::{Finish, Output, Profile, Response, Turn};
 use saidex::testing::Scripted;
 use saidex::{Date, Error, ErrorKind, Event, Extract, Locale, Reask, Strategy, Tool};
 
@@ -70,7 +70,7 @@ async fn a_tool_s_arguments_follow_the_locale_and_its_name_starts_as_providers_d
 async fn items_arrive_early_in_xml_and_after_reasoning_but_not_before_a_validator() {
     let cut_short = |text: &str| {
         let mut response = Response::text(text);
-        response.finish = saidex::provider::Finish::Truncated("length".into());
+        response.finish = Finish::Truncated("length".into());
         Vec::<String>::extractor(&Scripted::default().then(response))
     };
     let early = async |extractor: saidex::Extractor<Vec<String>>| {
@@ -107,4 +107,19 @@ async fn partial_values_show_through_a_wrapper_and_for_a_unit_variant_but_not_fo
     assert!(shown::<Person>(&format!(r#"{{"result": {ANN}}}"#)).await.pop().unwrap().contains("Ann"));
     assert!(shown::<Vec<Size>>(r#"["Small", {"Exact": 2}]"#).await.pop().unwrap().contains("Small, Exact(2)"));
     assert!(shown::<Vec<u8>>("As in [7], here:\n{\"items\": [1]}").await.iter().all(|list| !list.contains('7')));
+}
+
+#[tokio::test]
+async fn a_reply_with_two_attempts_is_never_patched() {
+    let model = Scripted::new([&format!("{BAD_AGE} or {ANN}"), ANN]);
+    Person::extractor(&model).reask(Reask::Patch).extract("text").await.unwrap();
+    assert!(model.requests()[1].turns[2].text().contains("whole answer"));
+}
+
+#[tokio::test]
+async fn an_example_under_the_tool_strategy_is_a_call_with_its_result() {
+    let model = Scripted::new([ANN]);
+    Person::extractor(&model).strategy(Strategy::Tool).example_json("Ann, 30", ANN).extract("text").await.unwrap();
+    let turns = &model.requests()[0].turns;
+    assert!(matches!(&turns[1..3], [Turn::Assistant(example), Turn::ToolResult { .. }] if example.calls.len() == 1));
 }

@@ -127,3 +127,11 @@ async fn a_decoder_is_told_only_of_texts_that_any_stretch_of_the_source_would_pa
     let is_marked = |name: &str| schema.marked["properties"][name].to_string().contains("x-grounded");
     assert_eq!((is_marked("usual"), is_marked("exact")), (true, false));
 }
+
+#[test]
+fn an_option_keeps_the_length_of_an_array_and_the_description_of_a_newtype() {
+    /// A colour.
+    #[derive(Extract)]
+    struct Rgb([u8; 3]);
+    assert_eq!(saidex::prompt_schema::<Option<Rgb>>(), "[integer]|null // A colour. (exactly 3 items)");
+}
