@@ -61,10 +61,6 @@ impl Anthropic {
     pub fn api_key(self, key: impl AsRef<str>) -> Self {
         self.header("x-api-key", key)
     }
-
-    fn endpoint_mut(&mut self) -> &mut Endpoint {
-        &mut Arc::make_mut(&mut self.0).endpoint
-    }
 }
 
 saidex_http::transport_options!(Anthropic);

@@ -74,10 +74,6 @@ impl Gemini {
     pub fn api_key(self, key: impl AsRef<str>) -> Self {
         self.header("x-goog-api-key", key)
     }
-
-    fn endpoint_mut(&mut self) -> &mut Endpoint {
-        &mut Arc::make_mut(&mut self.0).endpoint
-    }
 }
 
 saidex_http::transport_options!(Gemini);

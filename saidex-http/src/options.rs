@@ -1,11 +1,15 @@
 /// Gives a client the options that all HTTP providers have.
 ///
-/// The client needs a method `endpoint_mut(&mut self) -> &mut Endpoint`, and its crate needs `serde_json`.
+/// The client is a tuple struct around an `Arc` of something with a field `endpoint`, and its crate needs `serde_json`.
 #[macro_export]
 macro_rules! transport_options {
     ($client:ty) => {
         /// The transport.
         impl $client {
+            fn endpoint_mut(&mut self) -> &mut $crate::Endpoint {
+                &mut std::sync::Arc::make_mut(&mut self.0).endpoint
+            }
+
             /// Sends a header with every call. Its value is kept out of errors and `Debug`.
             #[must_use]
             pub fn header(mut self, name: impl AsRef<str>, value: impl AsRef<str>) -> Self {

@@ -136,10 +136,6 @@ impl OpenAi {
         self
     }
 
-    fn endpoint_mut(&mut self) -> &mut Endpoint {
-        &mut Arc::make_mut(&mut self.0).endpoint
-    }
-
     pub(crate) fn wire(&self) -> &dyn Wire {
         if self.0.api == Api::Chat { &self.0.chat } else { &self.0.responses }
     }

@@ -4,13 +4,14 @@ use std::time::{Duration, Instant};
 
 use futures_util::StreamExt;
 use saidex::openai::OpenAi;
-use saidex::{ErrorKind, Event, Extract, Strategy};
+use saidex::{ErrorKind, Extract, Strategy};
 use serde_json::{Value, json};
 
 use crate::extractor::ANN;
 use crate::formats::{Format, Said};
 use crate::mock::{Ending, Mock, Reply};
 use crate::types::{Person, Tree};
+use crate::verdict;
 
 pub fn completion(text: &str) -> Reply {
     Format::Chat.whole(Said::Text(text))
@@ -181,12 +182,8 @@ async fn a_reply_past_the_limit_is_an_error_of_its_own() {
 }
 
 async fn streamed(reply: Reply) -> Result<Person, ErrorKind> {
-    let mut stream = Person::extractor(&client(&Mock::start([reply]).await)).stream("text");
-    loop {
-        if let Event::Done(run) = stream.next().await.unwrap() {
-            return run.result.map_err(|error| error.kind());
-        }
-    }
+    let run = verdict::streamed(Person::extractor(&client(&Mock::start([reply]).await))).await;
+    run.result.map_err(|error| error.kind())
 }
 
 #[tokio::test]

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use futures_util::TryStreamExt;
 use saidex::openai::{OpenAi, Server};
-use saidex::{ErrorKind, Event, Extract, Run, Strategy};
+use saidex::{ErrorKind, Extract, Run, Strategy};
 use serde_json::{Value, json};
 
 use crate::conformance::double_tool;
@@ -13,15 +13,7 @@ use crate::formats::{Format, SIGNATURE, Said, Trouble};
 use crate::mock::{Mock, Reply};
 use crate::openai::completion;
 use crate::types::Person;
-
-async fn streamed(format: Format, mock: &Mock) -> Run<Person> {
-    let mut stream = Person::extractor(&format.client(mock)).stream("text");
-    loop {
-        if let Event::Done(run) = stream.next().await.unwrap() {
-            return *run;
-        }
-    }
-}
+use crate::verdict::streamed;
 
 fn paused(text: &str, token: &str) -> Value {
     let mut body = Format::Gemini.body(Said::Text(text));
@@ -38,7 +30,7 @@ async fn gemini_is_continued_where_it_paused() {
         let rest = [Reply::status(200, paused(&ANN[5..9], "Ag==")), Format::Gemini.whole(Said::Text(&ANN[9..]))];
         let mock = Mock::start([first].into_iter().chain(rest)).await;
         let Run { result, stats } = match is_streamed {
-            true => streamed(Format::Gemini, &mock).await,
+            true => streamed(Person::extractor(&Format::Gemini.client(&mock))).await,
             false => Person::extractor(&Format::Gemini.client(&mock)).run("text").await,
         };
         assert_eq!((result.unwrap().age, stats.attempts, stats.usage.output_tokens), (30, 1, 15));
@@ -82,7 +74,14 @@ async fn gemini_may_end_a_stream_with_a_bare_error() {
     {
         let mut reply = Format::Gemini.events(vec![piece.clone(); events]);
         reply.chunks.extend(end.bytes().map(|byte| vec![byte]));
-        assert_eq!(streamed(Format::Gemini, &Mock::start([reply]).await).await.result.unwrap_err().kind(), kind);
+        assert_eq!(
+            streamed(Person::extractor(&Format::Gemini.client(&Mock::start([reply]).await)))
+                .await
+                .result
+                .unwrap_err()
+                .kind(),
+            kind
+        );
     }
 }
 
@@ -183,12 +182,8 @@ async fn a_streamed_answer_with_a_slip_is_read_as_it_was_written() {
     let mut slipped = Format::Messages.streamed(Said::Call("Map", r#"{"a": 2}"#));
     slipped.chunks = vec![String::from_utf8(slipped.chunks.concat()).unwrap().replace("2}\"", "2,}\"").into()];
     let mock = Mock::start([slipped]).await;
-    let mut stream = BTreeMap::<String, String>::extractor(&Format::Messages.client(&mock)).stream("text");
-    loop {
-        if let Event::Done(run) = stream.next().await.unwrap() {
-            break assert_eq!(run.result.unwrap(), [("a".into(), "2".into())].into());
-        }
-    }
+    let run = streamed(BTreeMap::<String, String>::extractor(&Format::Messages.client(&mock))).await;
+    assert_eq!(run.result.unwrap(), [("a".into(), "2".into())].into());
 }
 
 #[tokio::test]

@@ -4,7 +4,7 @@ use std::fmt::Debug;
 
 use futures_util::FutureExt;
 use saidex::testing::Scripted;
-use saidex::{Extract, IssueKind, Rejection, RepairKind};
+use saidex::{Event, Extract, Extractor, IssueKind, Rejection, RepairKind, Run};
 
 #[track_caller]
 pub fn value<T: Extract>(reply: &str) -> T {
@@ -14,6 +14,16 @@ pub fn value<T: Extract>(reply: &str) -> T {
 /// What the extractor makes of the reply to its own prompt, which may ask for a wrapper.
 pub fn asked<T: Extract>(reply: &str) -> Option<T> {
     T::extractor(&Scripted::new([reply])).attempts(1).extract("text").now_or_never().unwrap().ok()
+}
+
+/// The run at the end of a stream.
+pub async fn streamed<T: Extract>(extractor: Extractor<T>) -> Run<T> {
+    let mut stream = extractor.stream("text");
+    loop {
+        if let Event::Done(run) = stream.next().await.unwrap() {
+            return *run;
+        }
+    }
 }
 
 #[track_caller]
