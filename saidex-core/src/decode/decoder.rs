@@ -54,6 +54,8 @@ pub(super) struct TapeState {
     pub repeats: BTreeMap<u32, Vec<u32>>,
     /// A node that may not be taken for a list of one.
     pub not_lone: u32,
+    /// Whether the next object's first key is a tag that has been read, and all its others are exact.
+    pub after_tag: bool,
 }
 
 enum Reshaped<'n> {

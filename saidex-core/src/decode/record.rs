@@ -19,7 +19,7 @@ impl Decoder<'_> {
     ) -> Decoded<()> {
         if (node.kind() == Kind::Object || (node.kind() == Kind::Element && self.on_tape.repeats.is_empty()))
             && !self.on_tape.sharing.is_shared(node)
-            && assign_exact(node, variant.fields, nodes)
+            && assign_exact(node, std::mem::take(&mut self.on_tape.after_tag), variant.fields, nodes)
         {
             return Ok(());
         }
@@ -117,9 +117,12 @@ impl Decoder<'_> {
 }
 
 /// The usual case: each key is exactly a field's name, once.
-fn assign_exact<'n>(node: Node<'n>, fields: &[Field], nodes: &mut [Node<'n>]) -> bool {
-    let mut position = 0;
-    for entry in node.entries() {
+fn assign_exact<'n>(node: Node<'n>, after_tag: bool, fields: &[Field], nodes: &mut [Node<'n>]) -> bool {
+    let (mut position, mut entries) = (0, node.entries());
+    if after_tag {
+        entries.next();
+    }
+    for entry in entries {
         let key = entry.key.bytes();
         if fields.get(position).is_none_or(|field| !is_same(field.name.as_bytes(), key)) {
             let Some(found) = fields.iter().position(|field| field.name.as_bytes() == key) else { return false };

@@ -29,12 +29,23 @@ impl Decoder<'_> {
         if let Some(index) = exact_literal(node, shape.named()) {
             return build(index, node.absent(), self);
         }
+        if let Some(index) = exact_object(node, shape.named()).filter(|_| !self.on_tape.sharing.is_shared(node)) {
+            return build(index, self.past_tag(node, shape.named().variants[index].style), self);
+        }
         let choice = self.choose(node, shape)?;
         let built = build(choice.index, choice.content, self);
         if choice.scope.is_some() || built.is_err() || self.findings.has_notes_since(choice.mark) {
             self.end_choice(choice, node, shape.named(), built.as_ref().err() == Some(&Miss::Form));
         }
         built.map_err(|_| Miss::Reported)
+    }
+
+    fn past_tag<'n>(&mut self, node: Node<'n>, style: Style) -> Node<'n> {
+        if style == Style::Unit {
+            return node.absent();
+        }
+        self.on_tape.after_tag = true;
+        node
     }
 
     fn choose<'n>(&mut self, node: Node<'n>, shape: &'static Shape) -> Decoded<Choice<'n>> {
@@ -167,6 +178,21 @@ fn exact_literal(node: Node<'_>, named: &Named) -> Option<usize> {
         .variants
         .iter()
         .position(|variant| variant.name.as_bytes() == text && variant.style == Style::Unit && !variant.untagged)
+}
+
+/// The usual case for an internal tag: it comes first, and then only its variant's own keys, in order.
+fn exact_object(node: Node<'_>, named: &Named) -> Option<usize> {
+    let (Tagging::Internal(tag), Kind::Object) = (named.tagging, node.kind()) else { return None };
+    let mut entries = node.entries();
+    let name =
+        entries.next().filter(|first| first.key.bytes() == tag.as_bytes() && first.value.kind() == Kind::Text)?;
+    let index = named.variants.iter().position(|variant| variant.name.as_bytes() == name.value.bytes())?;
+    let variant = &named.variants[index];
+    let is_plain = matches!(variant.style, Style::Struct | Style::Unit)
+        && !variant.untagged
+        && !variant.fields.iter().any(|field| field.flatten);
+    let mut fields = variant.fields.iter();
+    (is_plain && entries.all(|entry| fields.any(|field| field.name.as_bytes() == entry.key.bytes()))).then_some(index)
 }
 
 /// The tagged variant that `text` names, and the repair that this takes.
