@@ -121,8 +121,10 @@ impl Reader {
                 return Err(source.ran_out());
             }
             if let Some(tag) = tag_at(source, at)? {
-                self.tag(tape, source, &tag)?;
-                self.at = tag.end;
+                self.at = match self.plain_leaf(tape, source, &tag) {
+                    Some(end) => end,
+                    None => self.tag(tape, source, &tag).map(|()| tag.end)?,
+                };
                 if self.open.is_empty() {
                     return Ok(());
                 }
@@ -145,6 +147,22 @@ impl Reader {
                 self.at += 1;
             }
         }
+    }
+
+    /// The usual case, which needs no copy: `<name>text</name>`. Returns where it ends.
+    fn plain_leaf(&self, tape: &mut Tape, source: Source<'_>, tag: &Tag) -> Option<usize> {
+        let is_plain = tag.form == Form::Opening && tag.attributes.is_empty();
+        if !is_plain || self.text.written.is_some() || self.open.len() == MAX_DEPTH {
+            return None;
+        }
+        let text_end = tag.end + memchr::memchr2(b'<', b'&', &source.bytes()[tag.end..])?;
+        let closing = source.bytes()[text_end..].strip_prefix(b"</")?;
+        let rest = closing.strip_prefix(&source.bytes()[tag.name.clone()])?.strip_prefix(b">")?;
+        let from_first = source.text[tag.end..text_end].trim_start();
+        let start = text_end - from_first.len();
+        tape.push(Kind::Key, tag.name.clone());
+        tape.push(Kind::Markup, start..start + from_first.trim_end().len());
+        Some(source.text.len() - rest.len())
     }
 
     fn tag(&mut self, tape: &mut Tape, source: Source<'_>, tag: &Tag) -> Result<(), Stop> {
