@@ -113,13 +113,12 @@ impl Decoder<'_> {
         node: Node<'_>,
         exact_below: f64,
     ) -> Decoded<T> {
-        let text = if node.kind() == Kind::Number { node.text().into() } else { self.number(node, false)? };
-        let value: T = text.parse().map_err(|_| Miss::Form)?;
-        let size = value.into().abs();
-        if (size > 0.0 && size < exact_below) || is_faithful(&text, size, &value) {
-            return Ok(value);
-        }
-        Err(self.inexact(node))
+        let value = if node.kind() == Kind::Number {
+            faithful(node.text(), exact_below)
+        } else {
+            faithful(&self.number(node, false)?, exact_below)
+        };
+        value.ok_or_else(|| self.inexact(node))
     }
 
     pub(super) fn inexact(&mut self, node: Node<'_>) -> Miss {
@@ -177,13 +176,21 @@ fn is_unclear_word(text: &str) -> bool {
         || text.as_bytes().windows(3).any(|three| three[1] == b' ' && is_digit(&three[0]) && is_digit(&three[2]))
 }
 
+/// The float that says what the JSON number `text` says, if there is one.
+#[inline]
+fn faithful<T: FromStr + Display + Copy + Into<f64>>(text: &str, exact_below: f64) -> Option<T> {
+    let value: T = text.parse().ok()?;
+    let size = value.into().abs();
+    ((size > 0.0 && size < exact_below) || is_faithful_extreme(text, size, value)).then_some(value)
+}
+
 /// Whether a float that is zero or large still says what `text` said.
 #[cold]
-fn is_faithful(text: &str, size: f64, value: &dyn Display) -> bool {
-    let written = number::plain(text);
+fn is_faithful_extreme(text: &str, size: f64, value: impl Display) -> bool {
     if size == 0.0 {
-        return written.is_some_and(|plain| plain == "0");
+        return !text.trim_start_matches(['-', '0', '.']).starts_with(|c: char| c.is_ascii_digit());
     }
+    let written = number::plain(text);
     // An exponent or a fraction marks a measurement, which may be rounded. A whole number may not.
     let is_whole = |plain: &String| !text.contains(['e', 'E']) && !plain.contains('.');
     size.is_finite()

@@ -43,7 +43,7 @@ macro_rules! texts {
             type Partial = String;
             const SHAPE: &'static Shape = &Shape::Text(&Format::PLAIN);
 
-            #[inline]
+            #[inline(always)]
             fn decode_node(node: Node<'_>, decoder: &mut Decoder<'_>) -> Decoded<Self> {
                 decoder.text(node).map(|text| text.to_owned().into())
             }

@@ -32,8 +32,12 @@ impl Reader {
             let next = bytes.get(end + 1);
             if self.expect == Expect::Key && next == Some(&b':') {
                 tape.push(Kind::Key, start..end);
-                let space = usize::from(bytes.get(end + 2) == Some(&b' '));
-                (self.at, self.expect) = (end + 2 + space, Expect::Value);
+                (self.at, self.expect) = (end + 2, Expect::Value);
+                if bytes.get(self.at) == Some(&b' ') {
+                    // Not rare, but as a branch it lets the processor read on without waiting for this byte.
+                    std::hint::cold_path();
+                    self.at += 1;
+                }
                 return Ok(());
             }
             if self.expects_value() && ends_value(next) {
