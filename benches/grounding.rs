@@ -1,4 +1,5 @@
-//! Grounding many values in a 1 MB source, beside normalising that source once.
+//! Grounding many values in a 1 MB source, beside normalising that source once, and a few in 1 KB,
+//! beside not grounding them.
 
 use std::fmt::Write;
 
@@ -8,19 +9,31 @@ use saidex::testing::Scripted;
 use saidex::{Date, Extract};
 use serde_json::{Value, json};
 
-#[derive(Extract)]
-#[extract(grounded)]
-struct Values {
-    names: Vec<String>,
-    amounts: Vec<f64>,
-    dates: Vec<Date>,
+macro_rules! values {
+    ($($(#[$option:meta])* $name:ident),*) => {$(
+        #[derive(Extract)]
+        $(#[$option])*
+        struct $name {
+            names: Vec<String>,
+            amounts: Vec<f64>,
+            dates: Vec<Date>,
+        }
+    )*};
 }
 
+values!(
+    Ungrounded,
+    #[extract(grounded)]
+    Grounded,
+    #[extract(grounded(exact))]
+    Exact
+);
+
 /// A ledger, and a reply with some of its names, amounts and dates, spread over all of it.
-fn ledger(names: usize, amounts: usize, dates: usize) -> (String, String) {
+fn ledger(bytes: usize, [names, amounts, dates]: [usize; 3]) -> (String, String) {
     const SYLLABLES: [&str; 10] = ["ka", "lor", "mi", "sen", "tu", "vé", "bra", "don", "el", "fi"];
     let (mut text, mut rows) = (String::new(), Vec::new());
-    while text.len() < 1_000_000 {
+    while text.len() < bytes {
         let row = rows.len();
         let name: String =
             format!("{:05}", row * 7919 % 100_000).bytes().map(|digit| SYLLABLES[usize::from(digit - b'0')]).collect();
@@ -42,9 +55,17 @@ fn ledger(names: usize, amounts: usize, dates: usize) -> (String, String) {
 
 /// One name, on the first line, costs nothing but the normalising.
 #[divan::bench(args = [[1, 0, 0], [1000, 0, 0], [0, 1000, 0], [0, 0, 1000], [334, 333, 333]], min_time = 1)]
-fn names_amounts_dates(bencher: Bencher, [names, amounts, dates]: [usize; 3]) {
-    let (text, reply) = ledger(names, amounts, dates);
-    bencher.bench(|| Values::extract(&Scripted::new([&reply]), &text).now_or_never().unwrap().unwrap());
+fn large(bencher: Bencher, names_amounts_dates: [usize; 3]) {
+    extract::<Grounded>(bencher, ledger(1_000_000, names_amounts_dates));
+}
+
+#[divan::bench(types = [Ungrounded, Grounded, Exact], min_time = 1)]
+fn small<T: Extract>(bencher: Bencher) {
+    extract::<T>(bencher, ledger(1000, [3, 3, 3]));
+}
+
+fn extract<T: Extract>(bencher: Bencher, (text, reply): (String, String)) {
+    bencher.bench(|| T::extract(&Scripted::new([&reply]), &text).now_or_never().unwrap().unwrap());
 }
 
 fn main() {

@@ -1,7 +1,8 @@
 //! Objects whose keys are data.
 
-use std::collections::HashMap;
 use std::collections::hash_map::Entry as Seen;
+
+use foldhash::{HashMap, HashMapExt};
 
 use super::{Decode, Decoded, Decoder};
 use crate::issue::{Issue, IssueKind, Segment};
@@ -42,8 +43,8 @@ impl Decoder<'_> {
         if !is_shared {
             self.expect_object(node, None)?;
         }
-        let mut distinct = Vec::new();
-        let mut seen = HashMap::with_capacity(node.entries().count());
+        let count = node.entries().count();
+        let (mut distinct, mut seen) = (Vec::with_capacity(count), HashMap::with_capacity(count));
         for entry in node.entries() {
             let key = entry.key.text();
             if is_shared {

@@ -2,9 +2,10 @@
 
 use std::borrow::Cow;
 use std::cell::{Cell, LazyCell};
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::ops::Range;
 
+use foldhash::{HashMap, HashMapExt};
 use jiff::civil::{Date, Time};
 
 use super::numerals::{is_digit, runs, to_ascii};

@@ -1,8 +1,9 @@
 //! Finding numbers by their value.
 
 use std::cell::LazyCell;
-use std::collections::{HashMap, HashSet};
 use std::ops::Range;
+
+use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 
 use super::numerals::{digit, is_digit, runs, to_ascii};
 use super::words::has_no_spaces;

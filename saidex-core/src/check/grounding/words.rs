@@ -32,13 +32,20 @@ enum Last {
 
 impl Words {
     pub fn of(original: &str) -> Self {
-        let mut words = Self { text: String::with_capacity(original.len() + 2), words: Vec::new() };
-        let mut last = Last::Gap;
-        for (at, c) in original.char_indices() {
-            let span = at..at + c.len_utf8();
+        let mut words =
+            Self { text: String::with_capacity(original.len() + 2), words: Vec::with_capacity(original.len() / 6) };
+        let (mut last, mut end) = (Last::Gap, 0);
+        while let Some(c) = original[end..].chars().next() {
+            let (at, span) = (end, end..end + c.len_utf8());
+            end = span.end;
             let rest = || &original[span.end..];
             last = match c {
-                'a'..='z' | 'A'..='Z' => words.push(c.to_ascii_lowercase(), span, last, Last::Letter),
+                'a'..='z' | 'A'..='Z' => {
+                    end += rest().bytes().take_while(u8::is_ascii_alphabetic).count();
+                    last = words.push(c, at..end, last, Last::Letter);
+                    words.text.push_str(&original[span.end..end]);
+                    last
+                }
                 '0'..='9' => words.push(c, span, last, Last::Digit),
                 ' ' | '\n' => Last::Gap,
                 // These keep "250" from being a word of "1,250.00", and "500" of "-500".
@@ -55,10 +62,11 @@ impl Words {
             };
         }
         words.text.push(' ');
+        words.text.make_ascii_lowercase();
         words
     }
 
-    #[inline]
+    #[inline(always)]
     fn push(&mut self, c: char, span: Range<usize>, last: Last, kind: Last) -> Last {
         match self.words.last_mut() {
             Some(word) if matches!(last, Last::Letter | Last::Digit) && kind != Last::Single => {
