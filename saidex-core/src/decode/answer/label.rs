@@ -50,12 +50,14 @@ pub(super) fn find(
     let line_span = span_in(text, line);
     let plain = without_heading(undecorated(line), shape);
     let word = [line, plain, unadorned(plain, shape)].into_iter().find(|word| is_label(word));
+    let ends_line = |Candidate { span, .. }: &Candidate| {
+        let rest = text.get(span.end..line_span.end).filter(|_| span.start >= line_span.start);
+        text[span.start..].starts_with(['{', '<']) && rest.is_some_and(|rest| undecorated(rest).is_empty())
+    };
     let (kind, word) = match word {
         Some(word) => (Kind::Text, word),
-        // `{"value": 5}` is no heading and number.
-        None if line.starts_with(['{', '<']) && found.iter().any(|candidate| candidate.span == line_span) => {
-            return Ok(());
-        }
+        // `{"value": 5}` is no heading and number, and neither is a sentence that ends in it.
+        None if found.iter().any(ends_line) => return Ok(()),
         None if alone(&line) => match scalar(plain, shape) {
             Some(scalar) => scalar,
             None => return Ok(()),
