@@ -18,7 +18,7 @@ pub(in crate::reply) fn skip_broken(source: Source<'_>, start: usize, fault: usi
             _ if std::mem::take(&mut escaped) => {}
             '\\' => escaped = true,
             '"' => in_string = !in_string,
-            '<' | '[' if (!in_string || source.before(at) == Some('\n')) && reasoning::closes_at(source, at)? => {
+            '<' | '[' if !in_string && reasoning::closes_at(source, at)? => {
                 return Ok((at, false));
             }
             _ if in_string => {}
