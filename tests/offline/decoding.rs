@@ -1,24 +1,16 @@
 //! The rarer ways from a node to a value.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use futures_util::FutureExt;
-use saidex::testing::Scripted;
-use saidex::{Extract, IssueKind, Locale, RepairKind, Strategy};
-use serde_json::{Value, json};
+use saidex::{Date, Extract, Locale, RepairKind, Strategy};
+use serde_json::json;
 
 use crate::extractor::ANN;
-use crate::types::{Moderation, Person};
-use crate::verdict::{assert_issues, rejects, repairs, value};
-
-/// The accepted answer's clean JSON.
-fn answer<T: Extract>(reply: &str, strategy: Strategy, locale: Locale) -> Option<Value> {
-    let extractor = T::extractor(&Scripted::new([reply])).attempts(1).strategy(strategy).locale(locale);
-    extractor.run("text").now_or_never().unwrap().stats.answer.map(|json| json.parse().unwrap())
-}
+use crate::types::Person;
+use crate::verdict::{answer, reads, rejection, rejects, repairs, value};
 
 #[test]
-fn keys_that_differ_only_at_their_end_are_told_apart() {
+fn keys_that_differ_only_at_one_end_are_told_apart() {
     #[derive(Debug, PartialEq, Extract)]
     struct Lines {
         line_a: u8,
@@ -29,6 +21,11 @@ fn keys_that_differ_only_at_their_end_are_told_apart() {
     let lines = value::<Lines>(r#"{"line_b": 2, "line_a": 1, "address_line_2": 4, "address_line_1": 3}"#);
     assert_eq!(lines, Lines { line_a: 1, line_b: 2, address_line_1: 3, address_line_2: 4 });
     assert_eq!(value::<Lines>(r#"{"line_a": 1, "line_b": 2, "address_line_2": 4, "address_line_1": 3}"#), lines);
+    for (key, unknown) in [("line_a", "fine_a"), ("line_a", "line_ne_a"), ("address_line_1", "sellers_line_1")] {
+        rejects::<Lines>(&[
+            &r#"{"line_a": 1, "line_b": 2, "address_line_1": 3, "address_line_2": 4}"#.replace(key, unknown)
+        ]);
+    }
 }
 
 #[test]
@@ -44,6 +41,7 @@ fn json_in_a_string_is_read_twice_over_and_only_where_a_container_belongs() {
     assert_eq!(value::<Vec<Vec<Vec<u8>>>>(&encoded(2).to_string()), [[[1]]]);
     rejects::<Vec<Vec<Vec<Vec<u8>>>>>(&[&encoded(3).to_string()]);
     rejects::<Person>(&[r#"{"name": "A", "age": "[3]"}"#]);
+    reads(vec![vec![1_u8]; 3], &[r#"["[1]", "[1]", "[1]"]"#]);
 }
 
 #[test]
@@ -58,7 +56,7 @@ fn a_null_that_means_the_default_is_the_same_as_no_key() {
     fn some_text() -> Option<String> {
         Some("none given".into())
     }
-    assert_eq!(answer::<Note>(r#"{"stars": null}"#, Strategy::Json, Locale::new()), Some(json!({})));
+    assert_eq!(answer::<Note>(r#"{"stars": null}"#, |extractor| extractor), Some(json!({})));
     rejects::<Note>(&[r#"{"stars": 1, "text": null} or {"stars": 1}"#]);
 }
 
@@ -77,9 +75,10 @@ fn xml_gives_clean_json_and_its_scalars_need_no_repair() {
     let reply = "<item><count>2</count><price>1.299</price><is_sold>true</is_sold><extra/><note/></item>";
     let repairs = saidex::parse_xml::<Item>(reply).unwrap().repairs;
     assert_eq!(Vec::from_iter(repairs.iter().map(|repair| repair.kind)), [RepairKind::Null]);
+    let in_locale = |locale| answer::<Item>(reply, |extractor| extractor.strategy(Strategy::Xml).locale(locale));
     let clean = json!({"count": 2, "price": 1.299, "is_sold": true, "extra": {}, "note": null});
-    assert_eq!(answer::<Item>(reply, Strategy::Xml, Locale::new()), Some(clean));
-    assert_eq!(answer::<Item>(reply, Strategy::Xml, Locale::new().decimal_comma()), None);
+    assert_eq!(in_locale(Locale::new()), Some(clean));
+    assert_eq!(in_locale(Locale::new().decimal_comma()), None);
 }
 
 #[test]
@@ -87,60 +86,10 @@ fn numbers_at_the_edge() {
     assert_eq!(value::<Vec<u32>>("[1e3]"), [1000]);
     assert_eq!(value::<Vec<f64>>("[9007199254740993.5, 9.007199254740993e15]").len(), 2);
     assert_eq!(value::<Vec<f64>>("[1, USD 12, 15 EUR]"), [1.0, 12.0, 15.0]);
-}
-
-#[test]
-fn tags_that_are_numbers_and_tags_that_are_not_listed() {
-    #[derive(Debug, PartialEq, Extract)]
-    #[serde(tag = "kind", content = "data")]
-    enum Signal {
-        #[serde(rename = "1")]
-        One(u8),
-        #[serde(other)]
-        Other,
-    }
-    assert_eq!(value::<Signal>(r#"{"kind": 1, "data": 5}"#), Signal::One(5));
-    assert_eq!(value::<Signal>(r#"{kind: Beep, data: 5}"#), Signal::Other);
-    rejects::<Signal>(&["{kind: <kind>}", r#"{"kind": true}"#]);
-    assert_eq!(repairs::<Signal>(r#"{"kind": "Other"}"#), []);
-    assert_eq!(repairs::<Signal>(r#"{"kind": "Other", "data": null}"#), [RepairKind::DroppedKey]);
-}
-
-#[test]
-fn a_variant_s_keys_are_its_own() {
-    #[derive(Debug, PartialEq, Extract)]
-    #[serde(tag = "kind")]
-    enum Loose {
-        #[extract(allow_unknown)]
-        A {
-            user_id: u8,
-        },
-        B {
-            userid: u8,
-        },
-    }
-    assert_eq!(value::<Loose>(r#"{"kind": "A", "UserId": 1, "more": 2}"#), Loose::A { user_id: 1 });
-    rejects::<Moderation>(&[r#"{"status": "approved", "summary": "a", "reason": "b"}"#]);
-}
-
-#[test]
-fn a_union_with_tagged_and_untagged_variants() {
-    #[derive(Debug, PartialEq, Extract)]
-    enum Size {
-        Small,
-        #[serde(untagged)]
-        Exact {
-            width: u8,
-            height: u8,
-        },
-        #[serde(untagged)]
-        Square {
-            side: u8,
-        },
-    }
-    assert_eq!(value::<Vec<Size>>(r#"["Small", {"side": 2}]"#), [Size::Small, Size::Square { side: 2 }]);
-    assert_issues::<Vec<Size>>(r#"[{"width": 1}]"#, &[("[0].height", IssueKind::Missing)]);
-    assert_eq!(value::<Size>(r#"{"result": {"side": 2}}"#), Size::Square { side: 2 });
+    reads(vec![1.299, 100.0, 0.0, -0.0, 0.0], &["[+1.299, $100, 0.00, -0, 0e5]"]);
+    reads(1e23, &["100000000000000000000000", "99999999999999991611392"]);
+    rejects::<Vec<f64>>(&[r#"["+1.299"]"#, "[1e-400]", "[-0.01e-400]"]);
+    reads([Date::constant(2026, 3, 1)], &["[20260301]"]);
 }
 
 #[test]
@@ -153,10 +102,7 @@ fn an_envelope_comes_off_only_if_nothing_is_lost() {
 
 #[test]
 fn a_wrapper_around_the_one_that_was_asked_for_is_a_conversion() {
-    let run = |reply: &str, is_strict| {
-        let extractor = Vec::<Person>::extractor(&Scripted::new([reply])).attempts(1);
-        extractor.strict(is_strict).extract("text").now_or_never().unwrap().is_ok()
-    };
+    let run = |reply: &str, is_strict| answer::<Vec<Person>>(reply, |extractor| extractor.strict(is_strict)).is_some();
     let reply = format!(r#"{{"result": {{"items": [{ANN}]}}}}"#);
     assert_eq!([run(&reply, false), run(&reply, true)], [true, false]);
 }
@@ -169,4 +115,69 @@ fn a_key_with_no_spelling_of_its_own_is_placed_by_its_position() {
     struct Count(#[extract(gt = 0)] u8);
     let rejection = saidex::validate(&BTreeMap::from([(Code("a".into()), Count(0))])).unwrap_err();
     assert_eq!(rejection.issues()[0].path().to_string(), "[0]");
+}
+
+#[test]
+fn a_lone_value_is_a_list_of_one_unless_it_may_be_several() {
+    #[derive(Clone, Debug, Extract)]
+    struct Has<T> {
+        list: Vec<T>,
+    }
+    reads(Has { list: vec![5_u32] }, &[r#"{"list": 5}"#, r#"{"list": "5"}"#, r#"{"list": [[5]]}"#]);
+    reads(Has { list: vec!["a b".to_owned()] }, &[r#"{"list": "a b"}"#]);
+    rejects::<Has<u32>>(&[r#"{"list": "1 234"}"#]);
+    for inner in [format!(r#"{{"result": {ANN}}}"#), json!(ANN).to_string()] {
+        reads(Has { list: vec![Person::new("Ann", 30)] }, &[&format!(r#"{{"list": {inner}}}"#)]);
+        rejects::<Vec<Vec<Person>>>(&[&format!("[[{ANN}], {inner}]")]);
+    }
+    rejects::<(u8,)>(&["```\n5\n```"]);
+    rejects::<Has<(u8,)>>(&[r#"{"list": [5]}"#]);
+}
+
+#[test]
+fn a_type_that_any_object_fits_comes_only_out_of_a_wrapper_that_names_an_answer() {
+    #[derive(Clone, Debug, Extract)]
+    struct Contact {
+        name: Option<String>,
+    }
+    let contact = Contact { name: Some("A".into()) };
+    reads(vec![contact], &[r#"{"items": [{"name": "A"}]}"#]);
+    rejects::<Vec<Contact>>(&[r#"{"employers": [{"name": "A"}]}"#]);
+    rejects::<Contact>(&[r#"{"items": {"name": "A"}}"#, r#"{"type": "function", "arguments": {}}"#]);
+
+    #[derive(Clone, Debug, Extract)]
+    struct Age(u8);
+    reads(Age(5), &[r#"{"age": 5}"#]);
+}
+
+#[test]
+fn strict_reading_converts_no_scalar() {
+    fn is_read<T: Extract>(value: &str) -> [bool; 2] {
+        let reply = format!(r#"{{"value": {value}}}"#);
+        [false, true].map(|is_strict| answer::<T>(&reply, |extractor| extractor.strict(is_strict)).is_some())
+    }
+    assert_eq!([is_read::<String>("5"), is_read::<Date>(r#""1 March 2026""#)], [[true, false]; 2]);
+}
+
+#[test]
+fn the_record_says_what_was_changed_and_no_more() {
+    assert_eq!(answer::<BTreeSet<u8>>(r#"{"items": [2, 1, 2]}"#, |extractor| extractor), Some(json!([2, 1])));
+    let wrapped = json!({"result": Person::new(&"a".repeat(1000), 1)}).to_string();
+    assert!(saidex::parse::<Person>(&wrapped).unwrap().repairs[0].original.len() < 200);
+
+    #[derive(Debug, Extract)]
+    struct Code {
+        #[extract(trim, len = 2..)]
+        code: String,
+    }
+    assert_eq!(repairs::<Code>(r#"{"code": "ab"}"#), []);
+    assert_eq!(rejection::<Code>(r#"{"code": "a"}"#).issues()[0].received(), Some("a"));
+}
+
+#[test]
+fn a_foreign_error_keeps_its_cause_but_not_its_place_in_our_json() {
+    #[derive(Debug, Extract)]
+    struct Host(#[extract(wire = String)] std::net::Ipv4Addr);
+    let rejection = rejection::<Host>(r#""1.2.3""#);
+    assert_eq!(rejection.issues()[0].to_string(), "invalid IPv4 address syntax");
 }

@@ -271,3 +271,25 @@ fn the_dates_that_a_document_has() {
     let dates = model.requests()[0].context.dates();
     assert_eq!(Vec::from_iter(dates.iter().map(Date::to_string)), ["1875-05-12", "2026-03-01"]);
 }
+
+#[test]
+fn a_flag_or_label_is_looked_for_only_where_its_own_field_asks() {
+    #[derive(Debug, Extract)]
+    struct Terms {
+        is_paid: bool,
+        currency: Currency,
+    }
+    #[derive(Debug, Extract)]
+    struct Money(Currency);
+    #[derive(Debug, Extract)]
+    enum Unit {
+        #[serde(alias = "kg")]
+        Kilogram,
+    }
+    fn passes<T: Extract>(answer: Value) -> bool {
+        run::<Plain<T>>(&answer, "5 kg", Locale::new()).result.is_ok()
+    }
+    assert!(passes::<Terms>(json!({"is_paid": true, "currency": "USD"})));
+    assert!(passes::<Unit>(json!({"value": "Kilogram"})) && passes::<Option<bool>>(json!({"value": null})));
+    assert!(!passes::<Money>(json!({"value": "USD"})));
+}

@@ -1,11 +1,12 @@
 //! Replies that are too large, too deep or too tangled.
 
-use saidex::{Extract, IssueKind};
+use saidex::testing::Scripted;
+use saidex::{ErrorKind, Extract, IssueKind};
 use serde_json::Value;
 
 use crate::extractor::ANN;
 use crate::types::{Person, Tree};
-use crate::verdict::{assert_issues, rejection, value};
+use crate::verdict::{assert_issues, rejection, streamed, value};
 
 const ROOT_LIMIT: &[(&str, IssueKind)] = &[("(root)", IssueKind::Limit)];
 
@@ -16,6 +17,8 @@ fn nesting_stops_at_128() {
     assert_issues::<Value>(&nested(129), ROOT_LIMIT);
     assert_issues::<Tree>(&"[".repeat(100_000), ROOT_LIMIT);
     assert_eq!(saidex::parse_xml::<Tree>(&"<tree>".repeat(100_000)).unwrap_err().issues()[0].kind(), IssueKind::Limit);
+    let elements = |depth: usize| saidex::parse_xml::<Value>(&("<value>".repeat(depth) + &"</value>".repeat(depth)));
+    assert!(elements(128).is_ok() && elements(129).is_err());
     let deep = r#"{"label": "a", "children": ["#.repeat(64) + &"]}".repeat(64);
     assert_eq!(value::<Tree>(&deep).label, "a");
 }
@@ -72,4 +75,12 @@ fn a_thousand_possible_answers_are_weighed() {
     assert_eq!(value::<Person>(&format!("{ANN} or ").repeat(1000)).age, 30);
     assert_issues::<Person>(&format!("{ANN} or ").repeat(1001), ROOT_LIMIT);
     assert_issues::<u8>(&format!("```\n5\n```\n{}", "5\n".repeat(1000)), ROOT_LIMIT);
+}
+
+#[tokio::test]
+async fn a_provider_s_reply_stops_at_16_mib_streamed_or_not() {
+    let extractor = |reply: &str| Person::extractor(&Scripted::new([reply]).delta_chars(6 << 20));
+    let too_long = "x".repeat((16 << 20) + 1);
+    assert_eq!(extractor(&too_long).extract("text").await.unwrap_err().kind(), ErrorKind::TooLarge);
+    assert_eq!(streamed(extractor(&too_long)).await.result.unwrap_err().kind(), ErrorKind::TooLarge);
 }

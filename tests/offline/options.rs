@@ -2,10 +2,9 @@
 
 use std::convert::Infallible;
 
-use futures_util::{StreamExt, TryStreamExt};
-use saidex::provider::{Finish, Output, Profile, Response, Turn};
+use saidex::provider::{Output, Profile, Request, Response, Turn};
 use saidex::testing::Scripted;
-use saidex::{Date, Error, ErrorKind, Event, Extract, Locale, Reask, Strategy, Tool};
+use saidex::{Date, Error, ErrorKind, Extract, Locale, Reask, Strategy, Tool};
 
 use crate::extractor::ANN;
 use crate::types::Person;
@@ -57,6 +56,23 @@ async fn instructions_add_up_line_by_line() {
 }
 
 #[tokio::test]
+async fn a_fallback_without_attempts_and_a_tool_named_as_the_answer_are_mistakes() {
+    let extractor = Person::extractor(&Scripted::new([ANN]));
+    let namesake = Tool::blocking("Person", "Does nothing.", |(): ()| Ok::<_, Infallible>(()));
+    for mistaken in [extractor.clone().fallback(&Scripted::default(), 0), extractor.tool(namesake)] {
+        assert_eq!(mistaken.extract("text").await.unwrap_err().kind(), ErrorKind::Config);
+    }
+}
+
+#[tokio::test]
+async fn a_clone_keeps_its_hooks_when_it_gets_another() {
+    let first = Person::extractor(&Scripted::new([ANN])).review(|person, _| person.age += 1);
+    let second = first.clone().review(|person, _| person.age *= 2);
+    assert_eq!(second.extract("text").await.unwrap().age, 62);
+    assert!(format!("{first:?}").contains(r#"schema: "Person""#));
+}
+
+#[tokio::test]
 async fn a_tool_s_arguments_follow_the_locale_and_its_name_starts_as_providers_demand() {
     let tool = |name| Tool::blocking(name, "Gives the month.", |day: Date| Ok::<_, Infallible>(day.month()));
     let model = Scripted::default().then_call([("_month", r#"{"value": "03/04/2026"}"#)]).then(Response::text(ANN));
@@ -64,49 +80,6 @@ async fn a_tool_s_arguments_follow_the_locale_and_its_name_starts_as_providers_d
     assert_eq!(run.stats.tool_calls[0].result.as_deref(), Ok("4"));
     let error = Person::extractor(&model).tool(tool("1month")).extract("text").await.unwrap_err();
     assert!(error.to_string().contains("must match"), "{error}");
-}
-
-#[tokio::test]
-async fn items_arrive_early_in_xml_and_after_reasoning_but_not_before_a_validator() {
-    let cut_short = |text: &str| {
-        let mut response = Response::text(text);
-        response.finish = Finish::Truncated("length".into());
-        Vec::<String>::extractor(&Scripted::default().then(response))
-    };
-    let early = async |extractor: saidex::Extractor<Vec<String>>| {
-        extractor.stream_items("text").filter_map(async |item| item.ok()).collect::<Vec<_>>().await
-    };
-    let (xml, json) = ("<items><item>a</item><item>b</item><item/><item>c</item>", r#"<think>Hm.</think>["a", "b", "#);
-    assert_eq!(early(cut_short(xml).strategy(Strategy::Xml)).await, ["a", "b"]);
-    assert_eq!(early(cut_short(json)).await, ["a", "b"]);
-    assert_eq!(early(cut_short(json).validator(|_, _| async { Ok(Vec::new()) })).await, [""; 0]);
-}
-
-#[tokio::test]
-async fn a_stream_of_items_has_the_run_s_stats_at_its_end() {
-    let mut items = Vec::<u8>::extractor(&Scripted::new(["[1, 2]"])).stream_items("text");
-    assert!(items.stats().is_none());
-    assert_eq!((&mut items).try_collect::<Vec<_>>().await.unwrap(), [1, 2]);
-    assert_eq!(items.stats().unwrap().attempts, 1);
-}
-
-#[tokio::test]
-async fn partial_values_show_through_a_wrapper_and_for_a_unit_variant_but_not_for_a_footnote() {
-    #[derive(Debug, Extract)]
-    enum Size {
-        Small,
-        Exact(u8),
-    }
-    async fn shown<T: Extract + std::fmt::Debug>(reply: &str) -> Vec<String> {
-        let (mut stream, mut shown) = (T::extractor(&Scripted::new([reply])).stream("text"), Vec::new());
-        while let Some(event @ Event::Partial(_)) = stream.next().await {
-            shown.push(format!("{event:?}"));
-        }
-        shown
-    }
-    assert!(shown::<Person>(&format!(r#"{{"result": {ANN}}}"#)).await.pop().unwrap().contains("Ann"));
-    assert!(shown::<Vec<Size>>(r#"["Small", {"Exact": 2}]"#).await.pop().unwrap().contains("Small, Exact(2)"));
-    assert!(shown::<Vec<u8>>("As in [7], here:\n{\"items\": [1]}").await.iter().all(|list| !list.contains('7')));
 }
 
 #[tokio::test]
@@ -120,6 +93,7 @@ async fn a_reply_with_two_attempts_is_never_patched() {
 async fn an_example_under_the_tool_strategy_is_a_call_with_its_result() {
     let model = Scripted::new([ANN]);
     Person::extractor(&model).strategy(Strategy::Tool).example_json("Ann, 30", ANN).extract("text").await.unwrap();
-    let turns = &model.requests()[0].turns;
+    let Request { turns, example_turns, .. } = &model.requests()[0];
+    assert_eq!(*example_turns, 3);
     assert!(matches!(&turns[1..3], [Turn::Assistant(example), Turn::ToolResult { .. }] if example.calls.len() == 1));
 }

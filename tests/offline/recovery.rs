@@ -256,3 +256,47 @@ async fn a_validator_s_own_error_is_the_source() {
     let error = failing.extract("text").await.unwrap_err();
     assert!(std::error::Error::source(&error).unwrap().is::<std::fmt::Error>());
 }
+
+#[tokio::test]
+async fn an_amended_item_loses_its_span_and_its_neighbours_keep_theirs() {
+    #[derive(Debug, Extract, serde::Serialize)]
+    struct Names(#[extract(grounded)] Vec<String>);
+    let extractor = Names::extractor(&Scripted::new([r#"["a", "b"]"#])).review(|names, _| names.0[1] = "c".into());
+    let stats = extractor.run("a b").await.stats;
+    assert_eq!(Vec::from_iter(stats.amendments.iter().map(|amendment| amendment.path.to_string())), ["[1]"]);
+    assert_eq!(Vec::from_iter(stats.spans.iter().map(|span| span.path.to_string())), ["[0]"]);
+    let unchanged = u8::extractor(&Scripted::new(["5"])).review(|_, _| {}).run("text").await;
+    assert_eq!(unchanged.stats.amendments, []);
+}
+
+#[tokio::test]
+async fn kept_items_have_each_repair_once() {
+    #[derive(Debug, Extract)]
+    struct Count(#[extract(sanitize = at_most_five)] u8);
+    fn at_most_five(count: &u8) -> u8 {
+        (*count).min(5)
+    }
+    let model = Scripted::new([r#"{"items": ["9", -1]}"#]);
+    let repairs = Vec::<Count>::extractor(&model).attempts(1).keep_good_items().run("text").await.stats.repairs;
+    let kinds = Vec::from_iter(repairs.iter().map(|repair| repair.kind));
+    assert_eq!(kinds, [RepairKind::Number, RepairKind::DroppedItem, RepairKind::Sanitized]);
+}
+
+#[tokio::test]
+async fn a_type_s_own_key_is_not_taken_for_the_wrapper_once_it_is_off() {
+    #[derive(Debug, PartialEq, Extract)]
+    #[serde(untagged)]
+    enum Numbers {
+        Keyed { value: Vec<u8> },
+        Bare(Vec<u8>),
+    }
+    let model = Scripted::new([r#"{"value": {"value": [1, -1]}}"#]);
+    let kept = Numbers::extractor(&model).attempts(1).keep_good_items().extract("text").await.unwrap();
+    assert_eq!(kept, Numbers::Keyed { value: vec![1] });
+}
+
+#[tokio::test]
+async fn a_serialised_decimal_is_not_taken_for_a_grouped_number() {
+    let extractor = rust_decimal::Decimal::extractor(&Scripted::new(["1"])).example_json("1.299", r#""1.299""#);
+    assert!(extractor.extract("text").await.is_ok());
+}

@@ -2,11 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use futures_util::StreamExt;
+use futures_util::{StreamExt, TryStreamExt};
+use saidex::provider::{Finish, Response};
 use saidex::testing::Scripted;
-use saidex::{ErrorKind, Event, Extract, Partial, Strategy};
+use saidex::{ErrorKind, Event, Extract, Extractor, Partial, Strategy};
 
 use crate::corpus::{Case, cases, with_type};
+use crate::extractor::ANN;
 use crate::types::{Invoice, Moderation, Person, Sentiment, Severity, Tree};
 
 /// Each different event before the last, one character at a time.
@@ -18,7 +20,7 @@ async fn shown<T: Extract + std::fmt::Debug>(replies: &[&str], strategy: Strateg
         match event {
             Event::Partial(_) => events.push(format!("{event:?}").replace("Partial", "")),
             Event::Reask(issues) => events.push(format!("reask {}", issues[0])),
-            Event::Done(run) => drop(run.result.unwrap()),
+            Event::Done(_) => {}
             other => panic!("{other:?}"),
         }
     }
@@ -116,4 +118,67 @@ async fn items_come_once_and_an_error_comes_last() {
     assert_eq!(items(&[faulty, "<[]>"]).await, [ok("A"), Err(ErrorKind::Retracted)]);
     assert_eq!(items(&[faulty, "<[{name: A}, {name: B}"]).await, [ok("A"), ok("B"), Err(ErrorKind::Rejected)]);
     assert_eq!(items(&["nothing", "{name: A}\n{name: B}"]).await, [ok("A"), ok("B")]);
+}
+
+/// An extractor whose reply is cut short, so that only items that came early are delivered.
+fn cut_short<T: Extract>(text: &str, delta_chars: usize) -> Extractor<Vec<T>> {
+    let mut response = Response::text(text);
+    response.finish = Finish::Truncated("length".into());
+    Vec::extractor(&Scripted::default().then(response).delta_chars(delta_chars))
+}
+
+async fn early<T: Extract>(extractor: Extractor<Vec<T>>) -> Vec<T> {
+    extractor.stream_items("text").filter_map(async |item| item.ok()).collect().await
+}
+
+#[tokio::test]
+async fn items_arrive_early_only_from_the_first_value_and_with_no_check_to_come() {
+    let (xml, json) = ("<items><item>a</item><item>b</item><item/><item>c</item>", r#"<think>Hm.</think>["a", "b", "#);
+    assert_eq!(early::<char>(cut_short(xml, 4).strategy(Strategy::Xml)).await, ['a', 'b']);
+    assert_eq!(early::<char>(cut_short(json, 4)).await, ['a', 'b']);
+    assert_eq!(early::<char>(cut_short(r#"["a", "b"]"#, 100)).await, ['a', 'b']);
+    assert_eq!(early::<char>(cut_short(r#"Hm.</think>["a", "b", "#, 1)).await, ['a', 'b']);
+    assert_eq!(early::<char>(cut_short(r#"See [1]. ["a", "b", "#, 100)).await.len(), 0);
+    assert_eq!(early::<char>(cut_short(json, 4).validator(|_, _| async { Ok(Vec::new()) })).await.len(), 0);
+    let loose = format!(r#"{{"items": [{}"#, r#"{"Name": "Ann", "age": 30},"#.repeat(20));
+    assert_eq!(early::<Person>(cut_short(&loose, 4)).await.len(), 20);
+}
+
+#[tokio::test]
+async fn a_stream_of_items_has_the_run_s_stats_at_its_end() {
+    let mut items = Vec::<u8>::extractor(&Scripted::new(["[1, 2]"])).stream_items("text");
+    assert!(items.stats().is_none());
+    assert_eq!((&mut items).try_collect::<Vec<_>>().await.unwrap(), [1, 2]);
+    assert_eq!(items.stats().unwrap().attempts, 1);
+}
+
+async fn last_shown<T: Extract + std::fmt::Debug>(reply: &str) -> String {
+    let events = shown::<T>(&[reply], Strategy::Json).await;
+    events.into_iter().rfind(|event| !event.starts_with("reask")).unwrap_or_default()
+}
+
+#[tokio::test]
+async fn each_kind_of_type_has_a_partial_value() {
+    #[derive(Debug, Extract)]
+    enum Size {
+        Small,
+        Exact(u8),
+    }
+    #[derive(Debug, Extract)]
+    struct Name(String);
+    #[derive(Debug, Extract)]
+    struct Pair(Name, Option<u8>, Option<String>);
+    assert_eq!(last_shown::<Vec<Size>>(r#"["Small", {"Exact": 2}]"#).await, "([Small, Exact(2)])");
+    assert_eq!(last_shown::<Pair>(r#"["Ann", 30, null]"#).await, r#"(Pair(Name("Ann"), 30, _))"#);
+    let xml = shown::<Vec<Option<String>>>(&["<items><item>a</item><item/></items>"], Strategy::Xml).await;
+    assert_eq!(xml.last().unwrap(), r#"(["a"])"#);
+}
+
+#[tokio::test]
+async fn only_what_may_be_the_answer_is_shown() {
+    assert!(last_shown::<Person>(&format!(r#"{{"result": {ANN}}}"#)).await.contains("Ann"));
+    assert_eq!(last_shown::<Person>(&format!(r#"{{"example": {ANN}}}"#)).await, "");
+    assert_eq!(last_shown::<Person>(r#"{"x": "name"}"#).await, "");
+    assert_eq!(shown::<Vec<u8>>(&["As in [7], here:\n{\"items\": [1]}"], Strategy::Json).await[..2], ["([])", "([1])"]);
+    assert!(last_shown::<Person>(r#"{"name": "Ann", "name": "Bett"#).await.contains(r#"name: "Bett""#));
 }

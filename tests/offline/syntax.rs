@@ -1,15 +1,12 @@
-//! The rarer slips of syntax, and the rarer surroundings of an answer.
+//! The rarer slips of syntax.
 
-use saidex::{IssueKind, RepairKind};
 use serde_json::{Value, json};
 
-use crate::extractor::ANN;
-use crate::types::{Person, Sentiment};
-use crate::verdict::{asked, rejection, rejects, repairs, value};
+use crate::verdict::{all_mean, rejection, rejects, value};
 
 #[test]
 fn slips_with_one_meaning() {
-    for (reply, meaning) in [
+    let cases = [
         ("｛\"a\"：False｝", json!({"a": false})),
         (r#"[{{"a": 1}}, {"b": 2}]"#, json!([{"a": 1}, {"b": 2}])),
         ("{'a': 'the boys' room'}", json!({"a": "the boys' room"})),
@@ -17,9 +14,22 @@ fn slips_with_one_meaning() {
         (r#"{"a": "a pipe of 5"", "b": 1}"#, json!({"a": "a pipe of 5\"", "b": 1})),
         ("{\"a\": 1, // additional charge\n\"b\": 2}", json!({"a": 1, "b": 2})),
         ("{a: O'Neil}", json!({"a": "O'Neil"})),
-    ] {
-        assert_eq!(value::<Value>(reply), meaning, "{reply}");
-    }
+        ("［1，2］", json!([1, 2])),
+        ("[([1], 2), [3]]", json!([[[1], 2], [3]])),
+        ("{(a): 1}", json!({"(a)": 1})),
+        ("{‘a’: 「b」}", json!({"a": "b"})),
+        ("[true , false , True , 1 ]", json!([true, false, true, 1])),
+        ("{a: 1 b: C#, c: boys', d: ab'}", json!({"a": 1, "b": "C#", "c": "boys'", "d": "ab'"})),
+        (r#"[1 "a", b,2]"#, json!([1, "a", "b", 2])),
+        ("{a: b //c\n, d: e// f\n}", json!({"a": "b", "d": "e"})),
+        (r#"{"a": "x" _b: 1}"#, json!({"a": "x", "_b": 1})),
+        (r#"["pipe (5") long", "a 5" pipe"]"#, json!(["pipe (5\") long", "a 5\" pipe"])),
+        (r#"["他说"你好"就走了"]"#, json!(["他说\"你好\"就走了"])),
+        (r#"{"a": "say "hi", then go", "b": "5" 6: x"}"#, json!({"a": "say \"hi\", then go", "b": "5\" 6: x"})),
+        ("{\"a\": \"x\" // a \"quoted\" note\n, 'b': 'y' // it's one\n}", json!({"a": "x", "b": "y"})),
+        (r#"["see C:\data and D:\x"]"#, json!([r"see C:\data and D:\x"])),
+    ];
+    all_mean(saidex::parse, cases.map(|(reply, meaning)| (reply, Some(meaning))));
 }
 
 #[test]
@@ -35,57 +45,53 @@ fn slips_with_none_or_two() {
         "[a, ⋯]",
         "[a, b…]",
         "{a: 1st}",
+        "[1, // ⋯\n2]",
+        r#"{"a" "b"}"#,
+        r#"{"a": [red green]}"#,
+        r#"["ab"cd"]"#,
+        r#"["a"你好"。"]"#,
+        r#"["说"abc"。"]"#,
+        r#"["说"。好"。"]"#,
+        r#"["a "" b"]"#,
+        r#"["a,"b" c"]"#,
+        r#"["5"" "b"]"#,
+        r#"["say "hi " there"]"#,
+        r#"{"a": "say "hi", b: 1"}"#,
+        r#"{"a": "say "hi"} x"}"#,
+        "{\"a\": \"x\" // odd\" note\n}",
+        r#"["C:\data\new \"x\""]"#,
+        r#"["a\nb C:\data"]"#,
     ]);
 }
 
 #[test]
-fn a_repair_has_the_text_that_was_dropped() {
-    let repairs = saidex::parse::<Vec<u8>>("[1,,, 2,]").unwrap().repairs;
-    assert_eq!(Vec::from_iter(repairs.iter().map(|repair| (repair.offset, &*repair.original))), [(3, ",,"), (7, ",")]);
+fn every_escape_of_json_is_decoded() {
+    assert_eq!(value::<String>(r#""\b\f\n\r\t\/\\\"\u00e9\ud83e\udd80""#), "\u{8}\u{C}\n\r\t/\\\"é🦀");
+}
+
+#[test]
+fn a_repair_has_its_place_and_the_text_that_was_dropped() {
+    for (reply, expected) in [
+        ("[1,,, 2,]", &[(3, ",,"), (7, ",")][..]),
+        ("[1 , ]", &[(3, ",")]),
+        (r#"[{{"a": 1}}]"#, &[(2, "{")]),
+        ("［1］", &[(0, "［"), (4, "］")]),
+    ] {
+        let repairs = saidex::parse::<Value>(reply).unwrap().repairs;
+        assert_eq!(Vec::from_iter(repairs.iter().map(|repair| (repair.offset, &*repair.original))), expected);
+    }
+}
+
+#[test]
+fn a_fault_has_its_place_and_the_text_around_it() {
+    let (early, late) = (" ".repeat(40), " ".repeat(80));
+    let rejection = rejection::<Vec<u8>>(&format!("[{early}1,\n\n2 + 3{late}]"));
+    let issue = &rejection.issues()[0];
+    assert_eq!(issue.to_string(), "unexpected text (line 3, byte 45)");
+    assert_eq!(issue.received().map(|around| (around.len(), around.trim())), Some((60, "1,\n\n2 + 3")));
 }
 
 #[test]
 fn an_escaped_quote_does_not_end_a_string_on_its_own_line() {
     assert_eq!(value::<String>(r#""a \" b \\""#), r#"a " b \"#);
-}
-
-#[test]
-fn closing_tags_match_in_any_case() {
-    let person = saidex::parse_xml::<Person>("<Person><name>Ann</NAME><age>30</age></person>").unwrap().value;
-    assert_eq!(person, Person::new("Ann", 30));
-}
-
-#[test]
-fn prose_around_the_answer_that_takes_nothing_from_it() {
-    for reply in [
-        format!("Well, {ANN} is what I found."),
-        format!("{ANN}\nconfidence: 0.9"),
-        format!("{ANN}\nThe form was {{\"name\": <string>, \"age\": <int>}}"),
-    ] {
-        assert_eq!(value::<Person>(&reply).age, 30, "{reply}");
-    }
-    assert_eq!(value::<Vec<String>>("Here they are,\n[\"a\"]\n"), ["a"]);
-    assert_eq!(value::<Sentiment>("```\npositive\nIt praises the food.\n```"), Sentiment::Positive);
-}
-
-#[test]
-fn prose_around_the_answer_that_may() {
-    rejects::<Person>(&[&format!("{ANN}\nage: 31"), &format!("{ANN}\n{{\"name\": <string>, ...}}")]);
-    rejects::<Vec<String>>(&["[\"a\"]\nOr rather\n[\"a\", \"b\" + \"c\"]"]);
-    assert_eq!(rejection::<Vec<u8>>("[1],\n{x}").issues()[0].kind(), IssueKind::Syntax);
-}
-
-#[test]
-fn a_string_alone_is_an_answer_even_in_a_fence() {
-    assert_eq!(value::<String>("```\n\"Ann\"\n```"), "Ann");
-    assert_eq!(repairs::<String>("\"Ann\""), [] as [RepairKind; 0]);
-}
-
-#[test]
-fn a_scalar_under_the_key_that_was_asked_for() {
-    assert_eq!(asked::<Option<u32>>("```json\n{\"value\": 5}\n```\nAt 10:30\nNotes: None"), Some(Some(5)));
-    assert_eq!(asked::<bool>("```json\n{\"value\": true}\n```"), Some(true));
-    for reply in ["{\"value\": 5}\nCorrection: 6", "{\"value\": 5}\n更正：6"] {
-        assert_eq!(asked::<u32>(reply), None, "{reply}");
-    }
 }

@@ -14,7 +14,7 @@ use tokio::sync::Barrier;
 /// Divides one number
 /// by another.
 #[saidex::tool]
-fn divide(
+pub fn divide(
     /// What is divided.
     #[extract(range = 0..)]
     dividend: i32,
@@ -139,4 +139,26 @@ async fn a_tool_s_result_can_be_cited_and_a_plain_answer_streams() {
         shown.push(text.clone());
     }
     assert_eq!(shown, ["Many", "Many thi", "Many things."]);
+}
+
+#[tokio::test]
+async fn a_fallback_reuses_only_the_same_call_of_the_same_tool() {
+    let first = Scripted::default().then_call([("divide", r#"{"dividend": 1}"#)]);
+    let second = Scripted::default().then_call([("divide", r#"{"dividend": 2}"#)]).then(answer(r#"{"total": 2}"#));
+    assert_eq!(Sum::extractor(&first).tool(divide_tool()).fallback(&second, 1).extract("text").await.unwrap().total, 2);
+}
+
+#[tokio::test]
+async fn a_turn_runs_64_calls_and_a_result_may_be_as_long_as_the_limit() {
+    let model = Scripted::default().then_call([("divide", r#"{"dividend": 10}"#); 65]);
+    let stats = Sum::extractor(&model).tool(divide_tool()).tool_result_bytes(2).run("text").await.stats;
+    assert_eq!(stats.tool_calls.iter().position(|call| call.result.is_err()), Some(64));
+}
+
+#[tokio::test]
+async fn grounded_arguments_must_be_in_the_input() {
+    let echo = Tool::blocking("echo", "Repeats a total.", |sum: Sum| Ok::<_, Infallible>(sum.total));
+    let model = Scripted::default().then_call([("echo", r#"{"total": 5}"#), ("echo", r#"{"total": 6}"#)]);
+    let stats = Sum::extractor(&model).tool(echo).run("It is 5.").await.stats;
+    assert_eq!(Vec::from_iter(stats.tool_calls.iter().map(|call| call.result.is_ok())), [true, false]);
 }

@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use saidex::Extract;
 use saidex::openai::OpenAi;
+use saidex::testing::Scripted;
 use tracing_subscriber::fmt::format::FmtSpan;
 
 use crate::mock::{Mock, Reply};
@@ -71,4 +72,11 @@ async fn spans_follow_the_genai_conventions_and_hold_no_document_or_key() {
         assert!(trace.contains(field), "no {field} in {trace}");
     }
     assert!(!trace.contains("private"), "{trace}");
+}
+
+#[tokio::test]
+async fn a_failed_run_marks_its_span() {
+    let (log, _guard) = Log::capture();
+    assert!(Person::extractor(&Scripted::new(["no"])).attempts(1).extract("text").await.is_err());
+    assert!(log.text().contains(r#"error.type=Rejected otel.status_code="ERROR""#), "{}", log.text());
 }

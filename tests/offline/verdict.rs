@@ -4,7 +4,10 @@ use std::fmt::Debug;
 
 use futures_util::FutureExt;
 use saidex::testing::Scripted;
-use saidex::{Event, Extract, Extractor, IssueKind, Rejection, RepairKind, Run};
+use saidex::{Event, Extract, Extractor, IssueKind, Parsed, Rejection, RepairKind, Run};
+use serde_json::Value;
+
+type Parse<T> = fn(&str) -> Result<Parsed<T>, Rejection>;
 
 #[track_caller]
 pub fn value<T: Extract>(reply: &str) -> T {
@@ -31,9 +34,32 @@ pub fn rejection<T: Extract + Debug>(reply: &str) -> Rejection {
     saidex::parse::<T>(reply).expect_err(reply)
 }
 
+/// Fails with every reply that `parse` does not read as `meaning`, where None is a rejection.
+#[track_caller]
+pub fn all_mean<T: Debug, R: AsRef<str>>(parse: Parse<T>, cases: impl IntoIterator<Item = (R, Option<T>)>) {
+    let wrong = cases.into_iter().filter_map(|(reply, meaning)| {
+        let read = parse(reply.as_ref()).map(|parsed| parsed.value).map_err(|rejection| rejection.to_string());
+        let is_right = format!("{:?}", read.as_ref().ok()) == format!("{meaning:?}");
+        (!is_right).then(|| format!("{:?} gave {read:?}\n", reply.as_ref()))
+    });
+    let wrong: String = wrong.collect();
+    assert!(wrong.is_empty(), "{wrong}");
+}
+
+#[track_caller]
+pub fn reads<T: Extract + Debug + Clone>(meaning: T, replies: &[&str]) {
+    all_mean(saidex::parse, replies.iter().map(|reply| (reply, Some(meaning.clone()))));
+}
+
 #[track_caller]
 pub fn rejects<T: Extract + Debug>(replies: &[&str]) {
-    replies.iter().for_each(|reply| drop(rejection::<T>(reply)));
+    all_mean::<T, _>(saidex::parse, replies.iter().map(|reply| (reply, None)));
+}
+
+/// The accepted answer's clean JSON.
+pub fn answer<T: Extract>(reply: &str, options: impl FnOnce(Extractor<T>) -> Extractor<T>) -> Option<Value> {
+    let extractor = options(T::extractor(&Scripted::new([reply])).attempts(1));
+    extractor.run("text").now_or_never().unwrap().stats.answer.map(|json| json.parse().unwrap())
 }
 
 /// The path and kind of each issue.

@@ -5,12 +5,19 @@ use std::fmt::Debug;
 
 use saidex::testing::Scripted;
 use saidex::{Extract, Strategy, parse_xml};
+use serde_json::json;
 
 use crate::types::{Person, Tree};
+use crate::verdict::all_mean;
 
 #[track_caller]
 fn rejects<T: Extract + Debug>(replies: &[&str]) {
-    replies.iter().for_each(|reply| drop(parse_xml::<T>(reply).expect_err(reply)));
+    all_mean::<T, _>(parse_xml, replies.iter().map(|reply| (reply, None)));
+}
+
+#[track_caller]
+fn reads<T: Extract + Debug + Clone>(meaning: T, replies: &[&str]) {
+    all_mean(parse_xml, replies.iter().map(|reply| (reply, Some(meaning.clone()))));
 }
 
 #[test]
@@ -103,4 +110,96 @@ fn a_lone_number_is_read_from_its_element() {
     for reply in ["<value>5</value>", "```xml\n<value>5</value>\n```"] {
         assert_eq!(saidex::parse_xml::<u32>(reply).unwrap().value, 5);
     }
+}
+
+const ANN: &str = "<person><name>Ann</name><age>30</age></person>";
+
+#[test]
+fn tags_must_match_and_hold_either_text_or_fields() {
+    reads(Person::new("Ann", 30), &["<Person><name>Ann</NAME><age>30</age></person>"]);
+    for (right, wrong) in [
+        ("</name>", "</nam>"),
+        ("</name>", r#"</name a="1">"#),
+        ("<name>", "Miss<name>"),
+        ("</age>", "</age>or 31"),
+        ("<name>", r#"<name lang="en">"#),
+    ] {
+        rejects::<Person>(&[&ANN.replace(right, wrong)]);
+    }
+    rejects::<Person>(&[r#"<person name="Ann"age="30"/>"#]);
+}
+
+#[test]
+fn comments_and_broken_elements_before_the_answer_are_skipped_whole() {
+    for before in ["<!----><!-- <age>1</age> -->", "<a><a><a></b></a></a></a>", "<a><b></c></think>"] {
+        reads(Person::new("Ann", 30), &[&format!("So:\n{before}{ANN}")]);
+    }
+}
+
+#[test]
+fn only_a_last_comment_on_its_own_line_is_read_as_the_rest_of_a_list() {
+    let list = |middle: &str, end: &str| format!("<items><item>1</item>{middle}<item>2</item>{end}</items>");
+    reads(vec![1_u8, 2], &[&list("", "<!-- additional -->"), &list("\n<!-- additional -->", "")]);
+    rejects::<Vec<u8>>(&[&list("", "\n<!-- additional -->")]);
+}
+
+#[test]
+fn bare_marks_are_text_and_on_record() {
+    let parsed = parse_xml::<String>("<value>a & b &#; <</value>").unwrap();
+    let repairs = Vec::from_iter(parsed.repairs.iter().map(|repair| (repair.offset, &*repair.original)));
+    assert_eq!((&*parsed.value, &*repairs), ("a & b &#; <", &[(9, "&"), (13, "&"), (17, "<")][..]));
+    for reply in ["<value> yes </value>", "<value> yes </VALUE>"] {
+        assert_eq!(
+            parse_xml::<bool>(reply).map(|parsed| (parsed.value, parsed.repairs[0].original == "yes")),
+            Ok((true, true))
+        );
+    }
+    rejects::<bool>(&["<value>maybe</value>"]);
+}
+
+#[test]
+fn a_root_of_another_name_must_be_able_to_hold_the_type() {
+    reads(vec![1_u8, 2], &["<numbers><n>1</n><n>2</n></numbers>"]);
+    reads(BTreeMap::from([("_a".to_owned(), 1_u8)]), &["<rates><_a>1</_a></rates>"]);
+    reads(5_u8, &["1. <value> 5</value>", "It is <value>5</value>"]);
+    rejects::<u8>(&["<note>5</note>"]);
+    rejects::<Vec<u8>>(&["<errors><n>1</n></errors>"]);
+    rejects::<BTreeMap<String, u8>>(&[
+        r#"<value><a key="b">1</a></value>"#,
+        r#"<value><entry id="b">1</entry></value>"#,
+    ]);
+}
+
+#[test]
+fn a_list_of_one_is_told_from_its_item() {
+    let tree = Tree { label: "r".into(), children: vec![Tree { label: "a".into(), children: Vec::new() }] };
+    for children in ["<label>a</label>", "<children><label>a</label></children>"] {
+        reads(tree.clone(), &[&format!("<tree><label>r</label><children>{children}</children></tree>")]);
+    }
+    reads(vec![Person::new("Ann", 30); 2], &[&format!("<items><people>{ANN}{ANN}</people></items>")]);
+    reads(vec![None::<String>], &["<items><item/></items>"]);
+    reads(vec![Vec::<u8>::new()], &["<items><item/></items>"]);
+    rejects::<Vec<String>>(&["<items><item/></items>"]);
+}
+
+#[test]
+fn an_empty_element_takes_the_default_unless_it_is_an_empty_list() {
+    #[derive(Clone, Debug, Extract)]
+    #[serde(default)]
+    struct Review {
+        stars: u8,
+        marks: Vec<u8>,
+    }
+    impl Default for Review {
+        fn default() -> Self {
+            Self { stars: 3, marks: vec![1] }
+        }
+    }
+    reads(Review { stars: 3, marks: Vec::new() }, &["<review><stars/><marks/></review>"]);
+    reads(Review::default(), &["<review><stars>null</stars><marks>null</marks></review>"]);
+}
+
+#[test]
+fn with_no_type_only_items_make_a_list() {
+    reads(json!({"a": ["1"], "b": {"c": "2"}}), &["<value><a><item>1</item></a><b><c>2</c></b></value>"]);
 }
