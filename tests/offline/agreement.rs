@@ -1,7 +1,7 @@
 //! The decoder, the schema and serde_json agree on what a type is.
 //!
 //! In strict mode, a reply is read with no repair exactly when an independent validator accepts it, and then
-//! serde_json reads the same value. The intended differences are listed in `docs/derive.md`.
+//! serde_json and the default mode read the same value. The intended differences are listed in `docs/derive.md`.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Debug;
@@ -59,13 +59,15 @@ subjects! {
 
     struct Rest { id: u8, #[serde(flatten)] rest: BTreeMap<String, bool> }
 
+    struct OnlyRest { x: Option<u8>, #[serde(flatten)] rest: BTreeMap<String, Value> }
+
     #[serde(transparent)]
     struct Clear { inner: Vec<Point>, #[serde(skip)] note: String }
 
     struct Tail(u8, #[serde(default)] bool);
 
     #[extract(allow_unknown)]
-    struct Open { a: u8, any: Value }
+    struct Open { x: u8, any: Value }
 }
 
 const KEYS: &[&str] =
@@ -111,8 +113,13 @@ fn agree<T: Extract + DeserializeOwned + PartialEq + Debug>(valid: Value) {
         let is_declared = |repair: &saidex::Repair| {
             repair.kind == saidex::RepairKind::DroppedKey && schema["additionalProperties"] == true
         };
-        let run = T::extractor(&Scripted::new([&text])).strict(true).attempts(1).run("text").now_or_never().unwrap();
-        let exact = run.result.ok().filter(|_| run.stats.repairs.iter().all(is_declared));
+        let unrepaired = |is_strict| {
+            let extractor = T::extractor(&Scripted::new([&text])).strict(is_strict).attempts(1);
+            let run = extractor.run("text").now_or_never().unwrap();
+            run.result.ok().filter(|_| run.stats.repairs.iter().all(is_declared))
+        };
+        let exact = unrepaired(true);
+        assert!(exact.is_none() || unrepaired(false) == exact, "{text} is converted although it is valid");
         assert_eq!(exact.is_some(), validator.is_valid(value), "{text} against {schema}");
         exact.inspect(|value| assert_eq!(*value, serde_json::from_str::<T>(&text).unwrap(), "{text}")).is_some()
     };
@@ -137,7 +144,7 @@ fn structs() {
     );
     agree::<Clear>(json!([[], [{"x": 1, "y": 0.5}]]));
     agree::<Tail>(json!([[1], [1, true]]));
-    agree::<Open>(json!([{"a": 1, "any": null, "b": 2}]));
+    agree::<Open>(json!([{"x": 1, "any": null, "b": 2}]));
 }
 
 #[test]
@@ -157,4 +164,5 @@ fn flattening() {
         json!([{"id": 1, "x": 1, "y": 1, "t": "Rec", "c": {"a": 1}}, {"t": "Unit", "id": 1, "x": 1, "y": 1}]),
     );
     agree::<Rest>(json!([{"id": 1, "a": true}]));
+    agree::<OnlyRest>(json!([{"x": 1}, {"b": {"x": 1}}]));
 }

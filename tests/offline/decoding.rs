@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use saidex::{Date, Extract, Locale, RepairKind, Strategy};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::extractor::ANN;
 use crate::types::Person;
@@ -124,6 +124,7 @@ fn a_lone_value_is_a_list_of_one_unless_it_may_be_several() {
         list: Vec<T>,
     }
     reads(Has { list: vec![5_u32] }, &[r#"{"list": 5}"#, r#"{"list": "5"}"#, r#"{"list": [[5]]}"#]);
+    reads(Has { list: vec![5_u32, 6] }, &[r#"{"list": [[5, 6]]}"#]);
     reads(Has { list: vec!["a b".to_owned()] }, &[r#"{"list": "a b"}"#]);
     rejects::<Has<u32>>(&[r#"{"list": "1 234"}"#]);
     for inner in [format!(r#"{{"result": {ANN}}}"#), json!(ANN).to_string()] {
@@ -156,7 +157,10 @@ fn strict_reading_converts_no_scalar() {
         let reply = format!(r#"{{"value": {value}}}"#);
         [false, true].map(|is_strict| answer::<T>(&reply, |extractor| extractor.strict(is_strict)).is_some())
     }
-    assert_eq!([is_read::<String>("5"), is_read::<Date>(r#""1 March 2026""#)], [[true, false]; 2]);
+    assert_eq!(
+        [is_read::<String>("5"), is_read::<Date>(r#""1 March 2026""#), is_read::<u8>("\"5\""), is_read::<bool>("1")],
+        [[true, false]; 4]
+    );
 }
 
 #[test]
@@ -180,4 +184,26 @@ fn a_foreign_error_keeps_its_cause_but_not_its_place_in_our_json() {
     struct Host(#[extract(wire = String)] std::net::Ipv4Addr);
     let rejection = rejection::<Host>(r#""1.2.3""#);
     assert_eq!(rejection.issues()[0].to_string(), "invalid IPv4 address syntax");
+}
+
+#[test]
+fn no_key_is_a_wrapper_to_a_type_that_takes_any_key() {
+    #[derive(Debug, Extract)]
+    struct Contacts {
+        name: Option<String>,
+        #[serde(flatten)]
+        others: BTreeMap<String, Person>,
+    }
+    let contacts = value::<Contacts>(&format!(r#"{{"result": {ANN}}}"#));
+    assert_eq!((contacts.name, contacts.others["result"].age), (None, 30));
+
+    #[derive(Clone, Debug, Extract)]
+    struct Open<T> {
+        name: T,
+        #[serde(flatten)]
+        others: BTreeMap<String, Value>,
+    }
+    let reply = r#"{"result": {"name": "A"}}"#;
+    reads(Open { name: None::<char>, others: [("result".into(), json!({"name": "A"}))].into() }, &[reply]);
+    reads(Open { name: 'A', others: BTreeMap::new() }, &[reply]);
 }
