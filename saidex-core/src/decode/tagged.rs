@@ -34,9 +34,7 @@ impl Decoder<'_> {
         }
         let choice = self.choose(node, shape)?;
         let built = build(choice.index, choice.content, self);
-        if choice.scope.is_some() {
-            self.end_choice(choice, node, shape.named(), built.as_ref().err() == Some(&Miss::Form));
-        }
+        self.end_choice(choice, node, shape.named(), built.as_ref().err() == Some(&Miss::Form));
         built.map_err(|_| Miss::Reported)
     }
 

@@ -50,14 +50,20 @@ pub(super) fn find(
     let line_span = span_in(text, line);
     let plain = without_heading(undecorated(line), shape);
     let word = [line, plain, unadorned(plain, shape)].into_iter().find(|word| is_label(word));
-    let ends_line = |Candidate { span, .. }: &Candidate| {
-        let rest = text.get(span.end..line_span.end).filter(|_| span.start >= line_span.start);
-        text[span.start..].starts_with(['{', '<']) && rest.is_some_and(|rest| undecorated(rest).is_empty())
+    // A number before the colon may be another answer.
+    let is_introduced = |span: &Range<usize>| {
+        text.get(line_span.start..span.start)
+            .is_some_and(|lead| span.end <= line_span.end && !lead.contains(char::is_numeric))
+            && layout::of(text, span.clone(), start) == Layout::Introduced
+    };
+    let is_the_line = |Candidate { span, role, .. }: &Candidate| {
+        text[span.start..].starts_with(['{', '<'])
+            && (*span == line_span || (*role == Role::Answer && is_introduced(span)))
     };
     let (kind, word) = match word {
         Some(word) => (Kind::Text, word),
-        // `{"value": 5}` is no heading and number, and neither is a sentence that ends in it.
-        None if found.iter().any(ends_line) => return Ok(()),
+        // `{"value": 5}` is no heading and number, alone or after a colon.
+        None if found.iter().any(is_the_line) => return Ok(()),
         None if alone(&line) => match scalar(plain, shape) {
             Some(scalar) => scalar,
             None => return Ok(()),
@@ -80,14 +86,16 @@ pub(super) fn find(
     Ok(())
 }
 
-/// The values in the text from `start` that stand on a line or after a colon. Each may correct an answer before it.
+/// The values in the text from `start` that stand on a line, after a colon, or last on the answer's own line.
+/// Each may correct that answer.
 pub(super) fn rivals(
     tape: &mut Tape,
     text: &str,
     start: usize,
     shape: &'static Shape,
 ) -> impl Iterator<Item = Candidate> {
-    text[start..].lines().filter_map(move |line| {
+    let last_word = text[start..].lines().next().and_then(|line| Some(line.trim().rsplit_once(' ')?.1));
+    last_word.into_iter().chain(text[start..].lines()).filter_map(move |line| {
         // The colon of a time has a digit after it.
         let mut ends = line.rmatch_indices([':', '：']).map(|(at, colon)| (colon, &line[at + colon.len()..]));
         let end = ends.find(|(colon, end)| *colon != ":" || !end.starts_with(|c: char| c.is_ascii_digit()));
