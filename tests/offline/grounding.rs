@@ -43,6 +43,7 @@ fn check<T: Extract + Debug, V: Into<Value> + Copy + Debug>(cases: &[(V, &str, O
 #[test]
 fn texts_match_on_word_boundaries_across_spellings() {
     check::<Plain<String>, _>(&[
+        ("1e3", "Room 1000", None),
         ("Jose Muller", "To: JOSÉ\r\n  MU\u{308}LLER.", Some("JOSÉ\r\n  MU\u{308}LLER")),
         ("Strasse office 12", "Straße, oﬃce １２", Some("Straße, oﬃce １２")),
         ("Acme, Inc.", "by Acme™ Inc", Some("Acme™ Inc")),

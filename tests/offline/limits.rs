@@ -1,5 +1,6 @@
 //! Replies that are too large, too deep or too tangled.
 
+use saidex::provider::{Finish, Response};
 use saidex::testing::Scripted;
 use saidex::{ErrorKind, Extract, IssueKind};
 use serde_json::Value;
@@ -18,7 +19,9 @@ fn nesting_stops_at_128() {
     assert_issues::<Tree>(&"[".repeat(100_000), ROOT_LIMIT);
     assert_eq!(saidex::parse_xml::<Tree>(&"<tree>".repeat(100_000)).unwrap_err().issues()[0].kind(), IssueKind::Limit);
     let elements = |depth: usize| saidex::parse_xml::<Value>(&("<value>".repeat(depth) + &"</value>".repeat(depth)));
-    assert!(elements(128).is_ok() && elements(129).is_err());
+    assert!(elements(128).is_ok());
+    assert_eq!(elements(129).unwrap_err().issues()[0].kind(), IssueKind::Limit);
+    assert_issues::<Person>(&format!("{}\n{ANN}", nested(129)), ROOT_LIMIT);
     let deep = r#"{"label": "a", "children": ["#.repeat(64) + &"]}".repeat(64);
     assert_eq!(value::<Tree>(&deep).label, "a");
 }
@@ -79,8 +82,11 @@ fn a_thousand_possible_answers_are_weighed() {
 
 #[tokio::test]
 async fn a_provider_s_reply_stops_at_16_mib_streamed_or_not() {
-    let extractor = |reply: &str| Person::extractor(&Scripted::new([reply]).delta_chars(6 << 20));
     let too_long = "x".repeat((16 << 20) + 1);
-    assert_eq!(extractor(&too_long).extract("text").await.unwrap_err().kind(), ErrorKind::TooLarge);
-    assert_eq!(streamed(extractor(&too_long)).await.result.unwrap_err().kind(), ErrorKind::TooLarge);
+    assert_eq!(Person::extract(&Scripted::new([&too_long]), "text").await.unwrap_err().kind(), ErrorKind::TooLarge);
+    // The stream is left before its end can say why it stopped.
+    let mut endless = Response::text(too_long);
+    endless.finish = Finish::Truncated("length".into());
+    let model = Scripted::default().then(endless).delta_chars(6 << 20);
+    assert_eq!(streamed(Person::extractor(&model)).await.result.unwrap_err().kind(), ErrorKind::TooLarge);
 }

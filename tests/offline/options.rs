@@ -2,6 +2,7 @@
 
 use std::convert::Infallible;
 
+use rust_decimal::Decimal;
 use saidex::provider::{Output, Profile, Request, Response, Turn};
 use saidex::testing::Scripted;
 use saidex::{Date, Error, ErrorKind, Extract, Locale, Reask, Strategy, Tool};
@@ -52,24 +53,25 @@ async fn instructions_add_up_line_by_line() {
     let model = Scripted::new([ANN]);
     Person::extractor(&model).instructions("One.").instructions("Two.").max_tokens(1).extract("text").await.unwrap();
     assert!(model.requests()[0].system.contains(".\nOne.\nTwo.\n"));
-    assert_eq!(Person::extractor(&model).max_tokens(0).extract("text").await.unwrap_err().kind(), ErrorKind::Config);
 }
 
 #[tokio::test]
-async fn a_fallback_without_attempts_and_a_tool_named_as_the_answer_are_mistakes() {
+async fn no_attempts_no_tokens_and_a_tool_named_as_the_answer_are_mistakes() {
     let extractor = Person::extractor(&Scripted::new([ANN]));
     let namesake = Tool::blocking("Person", "Does nothing.", |(): ()| Ok::<_, Infallible>(()));
-    for mistaken in [extractor.clone().fallback(&Scripted::default(), 0), extractor.tool(namesake)] {
+    for mistaken in
+        [extractor.clone().max_tokens(0), extractor.clone().fallback(&Scripted::default(), 0), extractor.tool(namesake)]
+    {
         assert_eq!(mistaken.extract("text").await.unwrap_err().kind(), ErrorKind::Config);
     }
 }
 
 #[tokio::test]
 async fn a_clone_keeps_its_hooks_when_it_gets_another() {
-    let first = Person::extractor(&Scripted::new([ANN])).review(|person, _| person.age += 1);
+    let first = Person::extractor(&Scripted::new([ANN; 2])).review(|person, _| person.age += 1);
     let second = first.clone().review(|person, _| person.age *= 2);
     assert_eq!(second.extract("text").await.unwrap().age, 62);
-    assert!(format!("{first:?}").contains(r#"schema: "Person""#));
+    assert_eq!(first.extract("text").await.unwrap().age, 31);
 }
 
 #[tokio::test]
@@ -96,4 +98,11 @@ async fn an_example_under_the_tool_strategy_is_a_call_with_its_result() {
     let Request { turns, example_turns, .. } = &model.requests()[0];
     assert_eq!(*example_turns, 3);
     assert!(matches!(&turns[1..3], [Turn::Assistant(example), Turn::ToolResult { .. }] if example.calls.len() == 1));
+}
+
+#[tokio::test]
+async fn an_example_s_decimal_is_not_taken_for_a_grouped_number() {
+    let model = Scripted::new(["1"]);
+    Decimal::extractor(&model).example_json("1.299", r#""1.299""#).extract("text").await.unwrap();
+    assert_eq!(model.requests()[0].turns[1].text(), r#"{"value":1.299}"#);
 }

@@ -294,9 +294,3 @@ async fn a_type_s_own_key_is_not_taken_for_the_wrapper_once_it_is_off() {
     let kept = Numbers::extractor(&model).attempts(1).keep_good_items().extract("text").await.unwrap();
     assert_eq!(kept, Numbers::Keyed { value: vec![1] });
 }
-
-#[tokio::test]
-async fn a_serialised_decimal_is_not_taken_for_a_grouped_number() {
-    let extractor = rust_decimal::Decimal::extractor(&Scripted::new(["1"])).example_json("1.299", r#""1.299""#);
-    assert!(extractor.extract("text").await.is_ok());
-}

@@ -20,7 +20,7 @@ async fn shown<T: Extract + std::fmt::Debug>(replies: &[&str], strategy: Strateg
         match event {
             Event::Partial(_) => events.push(format!("{event:?}").replace("Partial", "")),
             Event::Reask(issues) => events.push(format!("reask {}", issues[0])),
-            Event::Done(_) => {}
+            Event::Done(run) => drop(run.result.unwrap()),
             other => panic!("{other:?}"),
         }
     }
@@ -153,8 +153,7 @@ async fn a_stream_of_items_has_the_run_s_stats_at_its_end() {
 }
 
 async fn last_shown<T: Extract + std::fmt::Debug>(reply: &str) -> String {
-    let events = shown::<T>(&[reply], Strategy::Json).await;
-    events.into_iter().rfind(|event| !event.starts_with("reask")).unwrap_or_default()
+    shown::<T>(&[reply], Strategy::Json).await.pop().unwrap()
 }
 
 #[tokio::test]
@@ -170,15 +169,33 @@ async fn each_kind_of_type_has_a_partial_value() {
     struct Pair(Name, Option<u8>, Option<String>);
     assert_eq!(last_shown::<Vec<Size>>(r#"["Small", {"Exact": 2}]"#).await, "([Small, Exact(2)])");
     assert_eq!(last_shown::<Pair>(r#"["Ann", 30, null]"#).await, r#"(Pair(Name("Ann"), 30, _))"#);
-    let xml = shown::<Vec<Option<String>>>(&["<items><item>a</item><item/></items>"], Strategy::Xml).await;
-    assert_eq!(xml.last().unwrap(), r#"(["a"])"#);
+    let xml = shown::<Vec<Option<u8>>>(&["<items><item>1</item><item/></items>"], Strategy::Xml).await;
+    assert_eq!(xml.last().unwrap(), "([1])");
 }
 
 #[tokio::test]
 async fn only_what_may_be_the_answer_is_shown() {
     assert!(last_shown::<Person>(&format!(r#"{{"result": {ANN}}}"#)).await.contains("Ann"));
-    assert_eq!(last_shown::<Person>(&format!(r#"{{"example": {ANN}}}"#)).await, "");
-    assert_eq!(last_shown::<Person>(r#"{"x": "name"}"#).await, "");
-    assert_eq!(shown::<Vec<u8>>(&["As in [7], here:\n{\"items\": [1]}"], Strategy::Json).await[..2], ["([])", "([1])"]);
-    assert!(last_shown::<Person>(r#"{"name": "Ann", "name": "Bett"#).await.contains(r#"name: "Bett""#));
+    for reply in [&format!(r#"{{"example": {ANN}}}"#), r#"{"x": "name"}"#] {
+        assert!(shown::<Person>(&[reply, ANN], Strategy::Json).await[0].starts_with("reask"));
+    }
+    let footnoted = shown::<Vec<u8>>(&["As in [7], here:\n{\"items\": [1]}", "[1]"], Strategy::Json).await;
+    assert_eq!(footnoted[..2], ["([])", "([1])"]);
+}
+
+#[tokio::test]
+async fn a_repeated_key_starts_its_text_afresh() {
+    let events = shown::<Person>(&[r#"{"name": "Ann", "name": "Bett"#, ANN], Strategy::Json).await;
+    assert!(events.concat().contains(r#"name: "Bett""#));
+}
+
+#[tokio::test]
+async fn a_flattened_map_shows_none_of_its_parent_s_keys() {
+    #[derive(Debug, Extract)]
+    struct Named {
+        name: String,
+        #[serde(flatten)]
+        others: BTreeMap<String, String>,
+    }
+    assert_eq!(last_shown::<Named>(r#"{"name": "A", "b": "c"}"#).await, r#"(Named { name: "A", others: _ })"#);
 }

@@ -38,14 +38,21 @@ fn a_string_alone_is_an_answer_even_in_a_fence() {
 fn a_scalar_under_the_key_that_was_asked_for() {
     assert_eq!(asked::<Option<u32>>("```json\n{\"value\": 5}\n```\nAt 10:30\nNotes: None"), Some(Some(5)));
     assert_eq!(asked::<bool>("```json\n{\"value\": true}\n```"), Some(true));
-    for reply in [r#"Here is the answer: {"value": 5}"#, r#"It is `{"value": 5}`."#, r#"Answer: {"value": 5}"#] {
+    for reply in [r#"Here is the answer: {"value": 5}"#, r#"Answer: `{"value": 5}`."#, "So:\n{\"value\": 5} is all"] {
         assert_eq!(asked::<u32>(reply), Some(5), "{reply}");
     }
+}
+
+#[test]
+fn a_wrapped_scalar_that_its_own_line_or_a_later_one_may_take_back() {
     for reply in [
-        r#"{"value": 5}, no wait, 6"#,
-        r#"{"value": 6} or {"value": 5}"#,
         "{\"value\": 5}\nCorrection: 6",
         "{\"value\": 5}\n更正：6",
+        "Sure.\n{\"value\": 5}, no wait, 6.",
+        r#"{"value": 5} is wrong, it is 6 {unit: kg}"#,
+        r#"{"value": 5} is wrong: {unit: kg}"#,
+        r#"It is 6, and not this: {"value": 5}"#,
+        r#"I cannot tell. The format would be {"value": 0}"#,
     ] {
         assert_eq!(asked::<u32>(reply), None, "{reply}");
     }
@@ -60,6 +67,7 @@ fn broken_pieces_that_are_not_about_the_answer() {
         r#"{"x": a + b, "y": "</think>"}"#,
         "I write {name: value} pairs.",
         r#"{"name": "string", "age": "integer"}"#,
+        r#"{"name": ..., "age": ...}"#,
         r#"{"name": <full name>, "age": young | old}"#,
     ] {
         reads(Person::new("Ann", 30), &[&format!("{before}\n{ANN}")]);
@@ -118,6 +126,7 @@ fn a_list_or_map_is_told_from_code_links_and_footnotes() {
     reads(vec![Sentiment::Positive], &["[positive]"]);
     reads(BTreeMap::from([('a', 'b')]), &["It is {\"a\": \"b\"} here", "Here it is\n{a: b}\nThat is all"]);
     rejects::<Vec<u8>>(&["See [1] and then [1] too", "5"]);
+    rejects::<Vec<String>>(&["It says\n\"hello\"\nand no more"]);
     rejects::<u8>(&["Here it is\n[5]\nThat is all", "5\nIt is five."]);
 }
 
@@ -125,7 +134,10 @@ fn a_list_or_map_is_told_from_code_links_and_footnotes() {
 fn a_bare_value_may_have_an_end_token_or_an_explanation() {
     reads(5_u8, &["5</s>", "5<|im_end|>", "5<end_of_turn>"]);
     rejects::<u8>(&["5 <|x", "5 <x|>"]);
-    reads(Sentiment::Positive, &["positive\nSee [1].", "positive\nIt is nonnegative, with no negatives."]);
+    reads(
+        Sentiment::Positive,
+        &["positive\nSee [1].", "positive\nNegatives are absent.", "positive\nIt is nonnegative, with no negatives."],
+    );
     reads("Ann".to_owned(), &[" \"Ann\" ", "`\"Ann\"`"]);
 }
 

@@ -20,6 +20,7 @@ fn slips_with_one_meaning() {
         ("{‘a’: 「b」}", json!({"a": "b"})),
         ("[true , false , True , 1 ]", json!([true, false, true, 1])),
         ("{a: 1 b: C#, c: boys', d: ab'}", json!({"a": 1, "b": "C#", "c": "boys'", "d": "ab'"})),
+        ("{a: a b//c\n}", json!({"a": "a b//c"})),
         (r#"[1 "a", b,2]"#, json!([1, "a", "b", 2])),
         ("{a: b //c\n, d: e// f\n}", json!({"a": "b", "d": "e"})),
         (r#"{"a": "x" _b: 1}"#, json!({"a": "x", "_b": 1})),

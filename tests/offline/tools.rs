@@ -108,7 +108,7 @@ async fn running_out_of_turns_is_an_error_of_its_own() {
     let error = Sum::extractor(&model).tool(divide_tool()).tool_turns(2).extract("text").await.unwrap_err();
     assert_eq!((error.kind(), error.stats().unwrap().tool_calls.len()), (ErrorKind::OutOfTurns, 2));
     let twice = Sum::extractor(&model).tool(divide_tool()).tool(divide_tool()).extract("text").await;
-    assert_eq!(twice.unwrap_err().kind(), ErrorKind::Config);
+    assert!(twice.unwrap_err().to_string().contains("is taken"));
 }
 
 #[tokio::test]
@@ -142,7 +142,7 @@ async fn a_tool_s_result_can_be_cited_and_a_plain_answer_streams() {
 }
 
 #[tokio::test]
-async fn a_fallback_reuses_only_the_same_call_of_the_same_tool() {
+async fn a_fallback_s_call_with_other_arguments_is_run() {
     let first = Scripted::default().then_call([("divide", r#"{"dividend": 1}"#)]);
     let second = Scripted::default().then_call([("divide", r#"{"dividend": 2}"#)]).then(answer(r#"{"total": 2}"#));
     assert_eq!(Sum::extractor(&first).tool(divide_tool()).fallback(&second, 1).extract("text").await.unwrap().total, 2);

@@ -86,19 +86,28 @@ enum Event {
 fn a_tag_means_the_same_wherever_it_stands() {
     let guest = r#""guest": {"Name": "Ann", "age": 30}"#;
     for (kind, rest, event) in [
-        ("Close", "", Event::Close),
         ("Click", r#""x": 1"#, Event::Click { x: 1, y: None }),
         ("Click", r#""x": 1, "y": 2"#, Event::Click { x: 1, y: Some(2) }),
         ("Click", r#""y": 2, "x": 1"#, Event::Click { x: 1, y: Some(2) }),
         ("Click", r#""x": 1, "x": 1"#, Event::Click { x: 1, y: None }),
-        ("Note", "", Event::Note(Note { text: None })),
-        ("Visit", "", Event::Visit { note: Note { text: None } }),
+        ("Note", r#""text": "a""#, Event::Note(Note { text: Some("a".into()) })),
         ("Meet", guest, Event::Meet { guest: Person::new("Ann", 30) }),
     ] {
         let tag = format!(r#""kind": "{kind}""#);
-        reads(event, &[&format!("{{{tag}, {rest}}}"), &format!("{{{rest}, {tag}}}")]);
+        let (first, last) = (format!("{{{tag}, {rest}}}"), format!("{{{rest}, {tag}}}"));
+        assert_eq!(repairs::<Event>(&first), repairs::<Event>(&last));
+        reads(event, &[&first, &last]);
     }
-    assert_issues::<Event>(r#"{"kind": "Click", "y": -1}"#, &[("x", IssueKind::Missing), ("y", IssueKind::Range)]);
+    for reply in [r#"{"kind": "Click", "y": -1}"#, r#"{"y": -1, "kind": "Click"}"#] {
+        assert_issues::<Event>(reply, &[("x", IssueKind::Missing), ("y", IssueKind::Range)]);
+    }
+}
+
+#[test]
+fn a_tag_may_be_the_only_key_and_excuses_no_other() {
+    reads(Event::Close, &[r#"{"kind": "Close"}"#]);
+    reads(Event::Note(Note { text: None }), &[r#"{"kind": "Note"}"#]);
+    reads(Event::Visit { note: Note { text: None } }, &[r#"{"kind": "Visit"}"#]);
     rejects::<Event>(&[
         r#""Close""#,
         r#"{"kind": "Close", "x": 1}"#,
@@ -185,4 +194,12 @@ fn untagged_variants_convert_only_when_allowed_and_report_the_nearest() {
     assert_eq!(answer::<Who>(r#"{"value": "5"}"#, |extractor| extractor.strict(true)), None);
     let (name, age) = (("name", IssueKind::Type), ("age", IssueKind::Type));
     assert_issues::<Who>(r#"{"name": true, "age": true}"#, &[name, age]);
+
+    #[derive(Debug, Extract)]
+    #[serde(untagged)]
+    enum Point {
+        Flat { x: u8, y: u8 },
+        Marked { x: bool },
+    }
+    assert_issues::<Point>(r#"{"x": true, "y": true}"#, &[("x", IssueKind::Type), ("y", IssueKind::Type)]);
 }

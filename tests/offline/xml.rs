@@ -107,7 +107,13 @@ fn a_broken_piece_leaves_the_texts_before_it_alone() {
 
 #[test]
 fn a_lone_number_is_read_from_its_element() {
-    for reply in ["<value>5</value>", "```xml\n<value>5</value>\n```"] {
+    for reply in [
+        "<value>5</value>",
+        "It is: <value>5</value>",
+        "So.\n1. <value> 5</value>",
+        "So.\nIt is <value>5</value>",
+        "```xml\n<value>5</value>\n```",
+    ] {
         assert_eq!(saidex::parse_xml::<u32>(reply).unwrap().value, 5);
     }
 }
@@ -126,13 +132,13 @@ fn tags_must_match_and_hold_either_text_or_fields() {
     ] {
         rejects::<Person>(&[&ANN.replace(right, wrong)]);
     }
-    rejects::<Person>(&[r#"<person name="Ann"age="30"/>"#]);
+    rejects::<Person>(&[r#"<person name="Ann"age="30"/>"#, r#"<person age="30" name="Ann</>"#]);
 }
 
 #[test]
 fn comments_and_broken_elements_before_the_answer_are_skipped_whole() {
     for before in ["<!----><!-- <age>1</age> -->", "<a><a><a></b></a></a></a>", "<a><b></c></think>"] {
-        reads(Person::new("Ann", 30), &[&format!("So:\n{before}{ANN}")]);
+        reads(Person::new("Ann", 30), &[&format!("Here is what I found:\n{before}{ANN}")]);
     }
 }
 
@@ -161,7 +167,6 @@ fn bare_marks_are_text_and_on_record() {
 fn a_root_of_another_name_must_be_able_to_hold_the_type() {
     reads(vec![1_u8, 2], &["<numbers><n>1</n><n>2</n></numbers>"]);
     reads(BTreeMap::from([("_a".to_owned(), 1_u8)]), &["<rates><_a>1</_a></rates>"]);
-    reads(5_u8, &["1. <value> 5</value>", "It is <value>5</value>"]);
     rejects::<u8>(&["<note>5</note>"]);
     rejects::<Vec<u8>>(&["<errors><n>1</n></errors>"]);
     rejects::<BTreeMap<String, u8>>(&[
