@@ -118,6 +118,35 @@ fn validate_finds_its_way_through_maps_and_variants() {
 }
 
 #[test]
+fn a_path_has_the_steps_that_the_reply_has() {
+    #[derive(Debug, Extract)]
+    #[serde(tag = "kind", content = "data")]
+    enum Adjacent {
+        Pair(u8, Tag),
+        #[serde(untagged)]
+        Bare(Tag),
+    }
+    #[derive(Debug, Extract)]
+    enum External {
+        Unit,
+        #[serde(untagged)]
+        Bare(Tag),
+    }
+    let empty = || Tag(String::new());
+    let rejection = saidex::validate(&(Adjacent::Pair(1, empty()), Adjacent::Bare(empty()), External::Bare(empty())));
+    assert_eq!(places(&rejection.unwrap_err()), ["[0].data[1]", "[1]", "[2]"].map(|path| (path.to_owned(), Length)));
+}
+
+#[test]
+fn an_optional_text_is_trimmed_and_measured() {
+    #[derive(Debug, Extract)]
+    struct Code(#[extract(trim, len = 2..=3)] Option<String>);
+    assert_eq!(value::<Code>(r#"" ab ""#).0.as_deref(), Some("ab"));
+    let code = |reply| rejection::<Code>(reply).issues()[0].code().to_owned();
+    assert_eq!([code(r#""a""#), code(r#""abcd""#)], ["too_short", "too_long"]);
+}
+
+#[test]
 fn nan_is_in_no_range() {
     #[derive(Extract)]
     struct Share(#[extract(range = ..=0.1)] f32);

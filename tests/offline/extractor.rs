@@ -91,6 +91,16 @@ async fn an_unfinished_reply_is_never_read() {
 }
 
 #[tokio::test]
+async fn a_context_s_debug_form_leaves_out_the_document() {
+    let model = Scripted::new([ANN]);
+    Person::extract(&model, "private").await.unwrap();
+    assert_eq!(
+        format!("{:?}", model.requests()[0].context),
+        "Context { sources: [Source { name: None, bytes: 7 }], .. }"
+    );
+}
+
+#[tokio::test]
 async fn mistakes_are_found_before_any_call() {
     let model = Scripted::default();
     let extractor = Person::extractor(&model);

@@ -43,7 +43,6 @@ fn check<T: Extract + Debug, V: Into<Value> + Copy + Debug>(cases: &[(V, &str, O
 #[test]
 fn texts_match_on_word_boundaries_across_spellings() {
     check::<Plain<String>, _>(&[
-        ("1e3", "Room 1000", None),
         ("Jose Muller", "To: JOSÉ\r\n  MU\u{308}LLER.", Some("JOSÉ\r\n  MU\u{308}LLER")),
         ("Strasse office 12", "Straße, oﬃce １２", Some("Straße, oﬃce １２")),
         ("Acme, Inc.", "by Acme™ Inc", Some("Acme™ Inc")),
@@ -52,6 +51,13 @@ fn texts_match_on_word_boundaries_across_spellings() {
         ("กรุงเทพ", "ฉันอยู่กรุงเทพมหานคร", Some("กรุงเทพ")),
         ("2026-03-01", "on 1 March 2026", Some("1 March 2026")),
         ("1250", "1,250.00 in all", Some("1,250.00")),
+        ("Anne", "Anne's room", Some("Anne")),
+        ("Ann", "Ann's room", Some("Ann")),
+        ("Northgate", "North\u{AD}gate", Some("North\u{AD}gate")),
+        ("Room 5", "Room 5.Next", Some("Room 5")),
+        ("5 West", "Block A-5 West", Some("5 West")),
+        ("?!", "Really ?!", Some("?!")),
+        ("1e3", "Room 1000", None),
         ("かき", "がき", None),
         ("Ann", "Joanna and Anne", None),
         ("can", "I can't", None),
@@ -65,6 +71,9 @@ fn texts_match_on_word_boundaries_across_spellings() {
     ]);
     check::<Exact<String>, _>(&[
         ("a\nb", "a\r\nb", Some("a\r\nb")),
+        ("Ann", "to Ann", Some("Ann")),
+        ("東京", "私は東京に住む", Some("東京")),
+        ("20", "10-20", Some("20")),
         ("Ann", "ann, Anne", None),
         ("25", "1,25", None),
         ("5000", "5k", None),
@@ -78,6 +87,8 @@ fn a_fuzzy_match_forgives_letters_and_never_a_digit() {
     check::<Fuzzy, _>(&[
         ("Northgate Systems", "by N0rthgate, or Nortgate Sistems Ltd", Some("Nortgate Sistems")),
         ("Jalan Pudu 55100 Kuala Lumpur", "off JALANPUDU, 55100 KUALA LUMPUR", Some("JALANPUDU, 55100 KUALA LUMPUR")),
+        ("Northgate Systems", "Morthgate Sistems", Some("Morthgate Sistems")),
+        ("Northgate Systems", "the firm Norrthgatte Systems of Leeds", Some("Norrthgatte Systems")),
         ("Jalan Pudu 55101 Kuala Lumpur", "Jalan Pudu 55100 Kuala Lumpur", None),
         ("Jalan Pudu 5510 Kuala Lumpur", "Jalan Pudu 55100 Kuala Lumpur", None),
         ("a payment of 1.50 each month", "a payment of 150 each month", None),
@@ -103,6 +114,16 @@ fn numbers_match_by_value() {
         (1500.0, "合計１５００円", Some("１５００")),
         (12.0, "zwölf Monate", Some("zwölf")),
         (125.0, "one hundred and twenty-five days", Some("one hundred and twenty-five")),
+        (8.0, "sizes 6,8,10", Some("8")),
+        (1250.0, "1,250 and 3.50 or 4.5", Some("1,250")),
+        (1250.0, "1.250 and 3,50", Some("1.250")),
+        (1.25, "1,250 and 3.50 or 4,5", Some("1,250")),
+        (5.0, "see No.5", Some("5")),
+        (3.0, "rated 3/5", Some("3")),
+        (250.0, "in 2026 250 came", Some("250")),
+        (250.0, "1, 250", Some("250")),
+        (2_003_000.0, "two million, three thousand", Some("two million, three thousand")),
+        (-5.0, "a 5-day week (5 days)", None),
         (25.0, "1,250,000.00", None),
         (250.0, "1 250 000", None),
         (500.0, "-500", None),
@@ -157,6 +178,13 @@ fn dates_and_times_match_by_value() {
         ("1918-05-17", "17/05/18", None),
         ("1965-05-17", "17/05/65", Some("17/05/65")),
         ("2026-03-04", "from 25/12/2025 to 03/04/2026", None),
+        ("2026-04-03", "from 12/25/2025 and 12/26/2025 to 03/04/2026", None),
+        ("2026-03-04", "25/12/2025, 12/25/2025, 03/04/2026", Some("03/04/2026")),
+        ("2026-03-01", "２０２６年３月１日", Some("２０２６年３月１")),
+        ("2015-03-01", "March 1, 15, 2026", None),
+        ("2015-03-01", "March 1, 15, at noon", Some("March 1, 15")),
+        ("2026-03-01", "1/3-2026", None),
+        ("1930-05-17", "17/05/30", Some("17/05/30")),
     ]);
     assert!(found::<Plain<Date>>("2026-03-04", "03/04/2026", Locale::new().day_first()).is_none());
     assert!(found::<Plain<Date>>("2026-04-03", "03/04/2026", Locale::new().day_first()).is_some());
@@ -167,6 +195,8 @@ fn dates_and_times_match_by_value() {
     check::<Plain<jiff::civil::Time>, _>(&[
         ("10:30:00", "TIME:10:30", Some("10:30")),
         ("01:10:00", "scale 1:100", None),
+        ("10:00:00", "10 items", None),
+        ("13:30:00", "13:30 am", Some("13:30")),
         ("06:24:00", "6:24\u{202F}PM", None),
     ]);
     check::<Plain<rust_decimal::Decimal>, _>(&[("12.50", "12,50 €", Some("12,50"))]);
@@ -293,4 +323,20 @@ fn a_flag_or_label_is_looked_for_only_where_its_own_field_asks() {
     assert!(passes::<Terms>(json!({"is_paid": true, "currency": "USD"})));
     assert!(passes::<Unit>(json!({"value": "Kilogram"})) && passes::<Option<bool>>(json!({"value": null})));
     assert!(!passes::<Money>(json!({"value": "USD"})));
+}
+
+#[test]
+fn every_number_word_has_its_value() {
+    let english = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen \
+        seventeen eighteen nineteen twenty";
+    let german = "zero eins zwei drei vier fünf sechs sieben acht neun zehn elf zwölf dreizehn vierzehn fünfzehn sechzehn \
+        siebzehn achtzehn neunzehn zwanzig";
+    let french = "zéro un deux trois quatre cinq six sept huit neuf dix onze douze treize quatorze quinze seize dix-sept \
+        dix-huit dix-neuf vingt";
+    let counted = [english, german, french].into_iter().flat_map(|words| (0..).zip(words.split(' ')));
+    let tens = (30..).step_by(10).zip("thirty forty fifty sixty seventy eighty ninety".split(' '));
+    let cases = counted.chain(tens).chain([(3_000_000_000, "three billion")]);
+    check::<Plain<u64>, u64>(&Vec::from_iter(cases.map(|(number, word)| (number, word, Some(word)))));
+    let apart = [(3, "one two"), (30, "twenty ten"), (16, "ten six"), (20, "ten ten"), (22, "fifteen seven")];
+    check::<Plain<u64>, u64>(&apart.map(|(sum, words)| (sum, words, None)));
 }
