@@ -87,6 +87,14 @@ impl Tape {
         self.len() - 1
     }
 
+    /// Spares a short reply the many small steps in which empty buffers grow.
+    pub(super) fn expect_rewrites(&mut self) {
+        if self.rewrites.capacity() == 0 {
+            self.rewrites.reserve(32);
+            self.rewritten.reserve(1000);
+        }
+    }
+
     /// A leaf whose text is `decoded`, a range of `rewritten`.
     pub(super) fn rewritten_cell(&mut self, kind: Kind, span: Range<usize>, decoded: Range<usize>) -> Cell {
         self.rewrites.push(decoded.start as u32..decoded.end as u32);

@@ -18,7 +18,7 @@ pub(super) struct Escapes {
 
 impl Escapes {
     /// Decodes the escape at `at` onto the tape, and returns where it ends.
-    #[inline]
+    #[inline(always)]
     pub fn decode(&mut self, tape: &mut Tape, source: Source<'_>, at: usize, opening: char) -> Result<usize, Stop> {
         let escaped = source.peek(at + 1)?.ok_or_else(|| source.ran_out())?;
         let mut end = at + 1 + escaped.len_utf8();

@@ -57,7 +57,8 @@ impl Reader {
             tape.mend(RepairKind::Quotes, self.at..start);
         }
         self.at = start;
-        self.string = Some(OpenString {
+        tape.expect_rewrites();
+        let string = OpenString {
             opening,
             start,
             decoded_from: tape.rewritten.len(),
@@ -65,16 +66,20 @@ impl Reader {
             has_raw_control: false,
             escapes: Escapes::default(),
             is_shown: false,
-        });
-        self.resume_string(tape, source)
+        };
+        self.read_string(string, tape, source)
     }
 
     pub(super) fn resume_string(&mut self, tape: &mut Tape, source: Source<'_>) -> Result<(), Stop> {
-        let Some(mut string) = self.string.take() else { return Ok(()) };
+        let Some(string) = self.string.take() else { return Ok(()) };
         if string.is_shown {
             tape.cells.pop();
             tape.rewrites.pop();
         }
+        self.read_string(string, tape, source)
+    }
+
+    fn read_string(&mut self, mut string: OpenString, tape: &mut Tape, source: Source<'_>) -> Result<(), Stop> {
         let is_key = self.expect == Expect::Key;
         let closing = match self.copy_to_closing_quote(&mut string, tape, source) {
             Ok(closing) => closing,
