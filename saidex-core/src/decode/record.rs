@@ -117,6 +117,7 @@ impl Decoder<'_> {
 }
 
 /// The usual case: each key is exactly a field's name, once.
+#[inline]
 fn assign_exact<'n>(node: Node<'n>, after_tag: bool, fields: &[Field], nodes: &mut [Node<'n>]) -> bool {
     let (mut position, mut entries) = (0, node.entries());
     if after_tag {

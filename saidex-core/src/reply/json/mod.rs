@@ -197,7 +197,7 @@ impl Reader {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn open(&mut self, tape: &mut Tape, kind: Kind, width: usize) -> Result<(), Stop> {
         self.begin_token(tape)?;
         if self.expect == Expect::Key {
