@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use saidex::{Date, Extract, Locale, RepairKind, Strategy};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::extractor::ANN;
 use crate::types::Person;
@@ -89,6 +89,8 @@ fn numbers_at_the_edge() {
     reads(vec![1.299, 100.0, 0.0, -0.0, 0.0], &["[+1.299, $100, 0.00, -0, 0e5]"]);
     reads(1e23, &["100000000000000000000000", "99999999999999991611392"]);
     rejects::<Vec<f64>>(&[r#"["+1.299"]"#, "[1e-400]", "[-0.01e-400]"]);
+    rejects::<Vec<f64>>(&["[1,250 EUR]"]);
+    rejects::<Vec<String>>(&["[1,000, 2,000]"]);
     for grouped in ["1,23,4,567", "1,2x3,456", "1.23.456", "123,45,678", "1234,567,890", "x,234"] {
         rejects::<[u32; 1]>(&[&json!([grouped]).to_string()]);
     }
@@ -100,21 +102,6 @@ fn dates_at_the_edge() {
     for date in ["-2026-03-01", "01032026", "10230412", "2026031", "2026-003-01", "2026-+3-01"] {
         rejects::<[Date; 1]>(&[&json!([date]).to_string()]);
     }
-}
-
-#[test]
-fn an_envelope_comes_off_only_if_nothing_is_lost() {
-    let call = |others: &str| format!(r#"{{{others}, "arguments": {ANN}}}"#);
-    let all = r#""name": "Person", "type": "function", "id": "1", "tool": "t", "tool_name": "t", "function": "f", "call_id": "1""#;
-    assert_eq!(value::<Person>(&call(all)).age, 30);
-    rejects::<Person>(&[&call(r#""remark": "she may be 31""#)]);
-}
-
-#[test]
-fn a_wrapper_around_the_one_that_was_asked_for_is_a_conversion() {
-    let run = |reply: &str, is_strict| answer::<Vec<Person>>(reply, |extractor| extractor.strict(is_strict)).is_some();
-    let reply = format!(r#"{{"result": {{"items": [{ANN}]}}}}"#);
-    assert_eq!([run(&reply, false), run(&reply, true)], [true, false]);
 }
 
 #[test]
@@ -143,22 +130,6 @@ fn a_lone_value_is_a_list_of_one_unless_it_may_be_several() {
     }
     rejects::<(u8,)>(&["```\n5\n```"]);
     rejects::<Has<(u8,)>>(&[r#"{"list": [5]}"#]);
-}
-
-#[test]
-fn a_type_that_any_object_fits_comes_only_out_of_a_wrapper_that_names_an_answer() {
-    #[derive(Clone, Debug, Extract)]
-    struct Contact {
-        name: Option<String>,
-    }
-    let contact = Contact { name: Some("A".into()) };
-    reads(vec![contact], &[r#"{"items": [{"name": "A"}]}"#]);
-    rejects::<Vec<Contact>>(&[r#"{"employers": [{"name": "A"}]}"#]);
-    rejects::<Contact>(&[r#"{"items": {"name": "A"}}"#, r#"{"type": "function", "arguments": {}}"#]);
-
-    #[derive(Clone, Debug, Extract)]
-    struct Age(u8);
-    reads(Age(5), &[r#"{"age": 5}"#]);
 }
 
 #[test]
@@ -194,26 +165,4 @@ fn a_foreign_error_keeps_its_cause_but_not_its_place_in_our_json() {
     struct Host(#[extract(wire = String)] std::net::Ipv4Addr);
     let rejection = rejection::<Host>(r#""1.2.3""#);
     assert_eq!(rejection.issues()[0].to_string(), "invalid IPv4 address syntax");
-}
-
-#[test]
-fn no_key_is_a_wrapper_to_a_type_that_takes_any_key() {
-    #[derive(Debug, Extract)]
-    struct Contacts {
-        name: Option<String>,
-        #[serde(flatten)]
-        others: BTreeMap<String, Person>,
-    }
-    let contacts = value::<Contacts>(&format!(r#"{{"result": {ANN}}}"#));
-    assert_eq!((contacts.name, contacts.others["result"].age), (None, 30));
-
-    #[derive(Clone, Debug, Extract)]
-    struct Open<T> {
-        name: T,
-        #[serde(flatten)]
-        others: BTreeMap<String, Value>,
-    }
-    let reply = r#"{"result": {"name": "A"}}"#;
-    reads(Open { name: None::<char>, others: [("result".into(), json!({"name": "A"}))].into() }, &[reply]);
-    reads(Open { name: 'A', others: BTreeMap::new() }, &[reply]);
 }

@@ -40,6 +40,8 @@ fn time_types() {
 fn uuids() {
     assert_eq!(value::<uuid::Uuid>(r#""00000000-0000-0000-0000-00000000002a""#).as_u128(), 42);
     rejects::<uuid::Uuid>(&[r#""2a""#]);
+    assert_eq!(saidex::prompt_schema::<uuid::Uuid>(), "uuid");
+    assert_eq!(saidex::json_schema::<uuid::Uuid>()["format"], "uuid");
 }
 
 #[cfg(feature = "url")]
@@ -47,4 +49,6 @@ fn uuids() {
 fn urls() {
     assert_eq!(value::<url::Url>(r#""https://example.org/a""#).path(), "/a");
     rejects::<url::Url>(&[r#""example.org""#, r#""Note: none given""#]);
+    assert_eq!(saidex::prompt_schema::<url::Url>(), "url (with its scheme)");
+    assert_eq!(saidex::json_schema::<url::Url>()["format"], "uri");
 }

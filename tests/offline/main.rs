@@ -40,4 +40,5 @@ mod tracing;
 mod types;
 mod unions;
 mod verdict;
+mod wrappers;
 mod xml;

@@ -135,3 +135,11 @@ fn an_option_keeps_the_length_of_an_array_and_the_description_of_a_newtype() {
     struct Rgb([u8; 3]);
     assert_eq!(saidex::prompt_schema::<Option<Rgb>>(), "[integer]|null // A colour. (exactly 3 items)");
 }
+
+#[test]
+fn each_time_type_says_how_it_is_written() {
+    use jiff::civil::{DateTime, Time};
+    type Times = (Time, DateTime, jiff::Timestamp, jiff::ZonedDateTime, jiff::Span, jiff::SignedDuration);
+    let (prompt, schema) = (saidex::prompt_schema::<Times>(), saidex::json_schema::<Times>());
+    insta::assert_snapshot!("times", format!("{prompt}\n{:#}", schema["prefixItems"]));
+}

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use saidex::{IssueKind, RepairKind};
+use serde_json::json;
 
 use crate::extractor::ANN;
 use crate::types::{Invoice, Person, Sentiment};
@@ -32,6 +33,9 @@ fn prose_around_the_answer_that_may() {
 fn a_string_alone_is_an_answer_even_in_a_fence() {
     assert_eq!(value::<String>("```\n\"Ann\"\n```"), "Ann");
     assert_eq!(repairs::<String>("\"Ann\""), [] as [RepairKind; 0]);
+    reads(json!("12"), &["```json\n\"12\"\n```", "'12'"]);
+    reads(Some("null".to_owned()), &["```json\n\"null\"\n```"]);
+    reads(12_u8, &["```json\n\"12\"\n```", "'12'"]);
 }
 
 #[test]
@@ -145,7 +149,12 @@ fn a_bare_value_may_have_an_end_token_or_an_explanation() {
 fn objects_side_by_side_are_a_list_unless_some_are_left_out() {
     let ann = Person::new("Ann", 30);
     reads(vec![ann.clone(); 2], &[&format!("{ANN} // first\n{ANN}"), &format!("{ANN}, /* and */ {ANN}")]);
-    reads(vec![ann], &[&format!("{{\"x\": 1}}\n{ANN}")]);
+    let schema = saidex::json_schema::<Person>();
+    reads(
+        vec![ann],
+        &[&format!("{{\"x\": 1}} and {ANN}"), &format!("{schema}\n{ANN}"), &format!("{{\"items\": [{ANN}]}}\n{ANN}")],
+    );
+    rejects::<Vec<Person>>(&[&format!("{{\"full_name\": \"Al\"}}\n{ANN}")]);
     let bo = r#"{"name": "Bo", "age": 1}"#;
     rejects::<Vec<Person>>(&[&format!("{ANN} // 3 more\n{bo}"), &format!("[{ANN}] // 3 more"), &format!("{ANN},")]);
     assert_eq!(answer::<Vec<Person>>(&format!("{ANN}\n{bo}"), |extractor| extractor.strict(true)), None);

@@ -1,5 +1,7 @@
 //! Enums with content, and objects that several types share.
 
+use std::collections::BTreeMap;
+
 use saidex::{Extract, IssueKind, RepairKind};
 
 use crate::types::{Moderation, Person};
@@ -126,6 +128,21 @@ fn a_flattened_union_or_option_leaves_the_other_keys_alone() {
         event: Event,
     }
     reads(Logged { guest: None, event: Event::Click { x: 1, y: None } }, &[r#"{"kind": "Click", "x": 1}"#]);
+
+    #[derive(Debug, Extract)]
+    struct Guest {
+        #[serde(flatten)]
+        person: Person,
+        #[serde(flatten)]
+        others: BTreeMap<String, u8>,
+    }
+    #[derive(Debug, Extract)]
+    struct Seat {
+        id: u8,
+        #[serde(flatten)]
+        guest: Option<Guest>,
+    }
+    assert!(value::<Seat>(r#"{"id": 1}"#).guest.is_none());
 }
 
 #[test]

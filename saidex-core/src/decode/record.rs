@@ -103,10 +103,13 @@ impl Decoder<'_> {
 
     pub(super) fn unknown_key(&mut self, entry: Entry<'_>, allow_unknown: bool) {
         let (key, mark) = (entry.key.text(), self.findings.mark());
-        // A key that could be either of two fields holds data that one of them wants.
-        let is_unclear =
-            !self.strict && self.on_tape.sharing.any_declared(&mut |name| name != key && same_key(name, key));
-        if allow_unknown && !is_unclear {
+        let sharing = &self.on_tape.sharing;
+        // A key that could be either of two fields holds data that one of them wants, and so does a wrapper.
+        let is_unclear = || {
+            sharing.any_declared(&mut |name| name != key && same_key(name, key))
+                || wrapper::may_hold_answer(entry, |key| sharing.any_declared(&mut |name| same_key(name, key)))
+        };
+        if allow_unknown && (self.strict || !is_unclear()) {
             self.repair(entry.value, RepairKind::DroppedKey);
             self.edit(entry.key, Edit::Omit);
         } else {

@@ -102,6 +102,8 @@ impl Decoder<'_> {
         owner.allow_unknown |= allow_unknown;
         let allow_unknown = owner.allow_unknown;
         if scope.outer.is_some() {
+            // With every key dropped, `{"error": ..}` would pass for a struct of optional fields.
+            let allow_unknown = allow_unknown && node.entries().any(|entry| self.on_tape.sharing.is_claimed(entry.key));
             for entry in node.entries() {
                 if !self.on_tape.sharing.is_claimed(entry.key) {
                     self.unknown_key(entry, allow_unknown);

@@ -25,6 +25,9 @@ const NOT_ANSWERS: &[&str] = &[
     "reasoning",
 ];
 
+/// The longest name that providers allow a tool.
+const MAX_NAME_BYTES: usize = 64;
+
 const ARGUMENT_KEYS: &[&str] = &["arguments", "parameters", "args", "input", "function"];
 const CALL_KEYS: &[&str] = &["name", "type", "id", "tool", "tool_name", "function", "call_id"];
 const SCHEMA_KEYS: &[&str] = &["$schema", "type", "title", "description", "required", "additionalProperties"];
@@ -68,6 +71,8 @@ pub(super) fn peel<'n>(node: Node<'n>, shape: &'static Shape) -> Option<Node<'n>
         return None;
     }
     match node.sole_entry() {
+        // As it stands, the object may be a value whose map has this one key.
+        Some(_) if shape.keeps_other_keys() && shape.is_all_optional() => None,
         Some(entry) if is_wrapper_key(entry.key.text(), entry.value, shape) => Some(entry.value),
         _ => envelope(node, shape, ARGUMENT_KEYS, CALL_KEYS)
             .or_else(|| envelope(node, shape, &["properties"], SCHEMA_KEYS)),
@@ -85,6 +90,26 @@ pub(super) fn is_wrapper_key(key: &str, inner: Node<'_>, shape: &'static Shape) 
     shape.is_named_by(key) || (is_trusted && !is_not_an_answer(key) && mentions(inner, shape))
 }
 
+/// Whether an unknown key may hold the answer itself, so that the keys beside it are not the answer's.
+pub(super) fn may_hold_answer(Entry { key, value }: Entry<'_>, is_declared: impl Fn(&str) -> bool) -> bool {
+    (is_one_of(key.text(), ANSWER_WORDS) || ARGUMENT_KEYS.contains(&key.text()))
+        && !is_declared(key.text())
+        && value.descendants().any(|inner| inner.kind() == Kind::Key && is_declared(inner.text()))
+}
+
+/// Whether a tool's name or a schema's title is about the type, as `extract_person` is about `Person`.
+fn names_type(name: Node<'_>, shape: &'static Shape) -> bool {
+    let name = name.text();
+    let tails = name.match_indices('_').map(|(at, _)| &name[at + 1..]);
+    name.len() <= MAX_NAME_BYTES && tails.chain([name]).any(|tail| shape.is_named_by(tail))
+}
+
+fn is_identifier(name: Node<'_>) -> bool {
+    let name = name.text();
+    (name.starts_with(|c: char| c.is_ascii_lowercase()) || name.contains('_'))
+        && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-'))
+}
+
 /// The payload of a tool call, or of a schema that was filled with values.
 fn envelope<'n>(node: Node<'n>, shape: &'static Shape, payload_keys: &[&str], other_keys: &[&str]) -> Option<Node<'n>> {
     let core = shape.core();
@@ -93,12 +118,15 @@ fn envelope<'n>(node: Node<'n>, shape: &'static Shape, payload_keys: &[&str], ot
         holds_object && payload_keys.contains(&entry.key.text()) && !core.declares(entry.key.text())
     };
     let payload = node.entries().find(is_payload)?.value;
+    let is_named = || node.entries().any(|entry| names_type(entry.value, shape));
+    // Without such a sign, `{"name": "Ann", "input": {"name": "cv.pdf"}}` is as likely the value itself.
+    let is_marked = || is_named() || node.get("type").is_some() || node.get("name").is_some_and(is_identifier);
     let loses_nothing = |Entry { key, value }: Entry<'_>| {
         // A `name` or `title` here could be the field of that name, unless the payload has its own.
         let is_spare = || {
             !core.declares(key.text())
-                || shape.is_named_by(value.text())
-                || payload.source().split(['"', '\'', '\\']).any(|word| same_key(word, key.text()))
+                || names_type(value, shape)
+                || (is_marked() && payload.source().split(['"', '\'', '\\']).any(|word| same_key(word, key.text())))
         };
         let is_plain_type = key.text() != "type"
             || matches!(value.text(), "object" | "function" | "tool_use" | "tool_call" | "function_call");
@@ -107,6 +135,7 @@ fn envelope<'n>(node: Node<'n>, shape: &'static Shape, payload_keys: &[&str], ot
     };
     let is_answer = !payload.is_empty()
         && node.entries().count() <= other_keys.len() + 1
-        && (!core.is_keyed() || mentions(payload, shape));
+        && (!core.is_keyed() || mentions(payload, shape))
+        && (!core.keeps_other_keys() || is_named());
     (is_answer && node.entries().all(loses_nothing)).then_some(payload)
 }

@@ -9,7 +9,7 @@ use crate::issue::{Issue, IssueKind, Rejection, Repair};
 use crate::outcome::{Error, ErrorKind};
 use crate::prompt::Patch;
 use crate::provider::Message;
-use crate::reply::{Syntax, same_json};
+use crate::reply::same_json;
 
 /// An answer, and all that was found in it.
 pub(super) struct Judged<T> {
@@ -29,7 +29,7 @@ impl<T: Decode> Judged<T> {
 
     /// Reads JSON that we put together. `repairs` are those made before it.
     pub fn of_json(json: &str, mut repairs: Vec<Repair>, reading: &Reading<'_>) -> Self {
-        let mut judged = Self::new(read_answer(json, &Reading { syntax: Syntax::Json, wrapper: None, ..*reading }));
+        let mut judged = Self::new(read_answer(json, &Reading { wrapper: None, ..*reading }));
         repairs.append(&mut judged.record.repairs);
         judged.record.repairs = repairs;
         judged

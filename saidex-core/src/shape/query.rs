@@ -1,6 +1,6 @@
 //! Questions that the reader asks of a shape when a reply is not in the form asked for.
 
-use super::{Field, Named, Shape, Style, Tagging, Variant};
+use super::{Named, Shape, Style, Tagging, Variant};
 use crate::spelling::name::{is_plural, same_key};
 
 /// Bounds each walk, since a type such as `struct Nest(Vec<Nest>)` has no end.
@@ -64,19 +64,22 @@ impl Shape {
         })
     }
 
-    /// Whether some value of this shape is an object with only keys of the model's choosing.
+    /// Whether some value of this shape is an object with keys of the model's choosing.
     pub(crate) fn takes_any_key(&'static self) -> bool {
-        self.takes_any_key_within(MAX_HOPS)
+        self.any_alternative(MAX_HOPS, &|shape| matches!(shape, Self::Any | Self::Map(..)))
     }
 
-    fn takes_any_key_within(&'static self, hops: usize) -> bool {
-        let flattens_any = |field: &Field| field.flatten && hops > 0 && (field.shape)().takes_any_key_within(hops - 1);
-        self.any_alternative(hops, &|shape| match shape {
-            Self::Named(named) => named
-                .variants
-                .iter()
-                .any(|variant| variant.is_all_optional() && variant.fields.iter().any(flattens_any)),
-            _ => matches!(shape, Self::Any | Self::Map(..)),
+    /// Whether an object of this shape can keep keys that the type does not declare, in a flattened map.
+    pub(crate) fn keeps_other_keys(&'static self) -> bool {
+        self.keeps_other_keys_within(MAX_HOPS)
+    }
+
+    fn keeps_other_keys_within(&'static self, hops: usize) -> bool {
+        let Self::Named(named) = self.bare() else { return self.takes_any_key() };
+        named.variants.iter().any(|variant| {
+            let is_in_line = variant.untagged || matches!(named.tagging, Tagging::Internal(_));
+            let mut shared = variant.fields.iter().filter(|field| field.flatten || variant.style == Style::Newtype);
+            is_in_line && hops > 0 && shared.any(|field| (field.shape)().keeps_other_keys_within(hops - 1))
         })
     }
 
@@ -96,10 +99,14 @@ impl Shape {
 
     /// Whether an object of this shape could do without any one key, so that little vouches for it.
     pub(crate) fn is_all_optional(&'static self) -> bool {
-        self.any_alternative(
-            MAX_HOPS,
-            &|shape| matches!(shape, Self::Named(named) if named.variants.iter().any(Variant::is_all_optional)),
-        )
+        self.any_alternative(MAX_HOPS, &|shape| {
+            let Self::Named(named) = shape else { return false };
+            named.variants.iter().any(|variant| {
+                variant.untagged
+                    && variant.style == Style::Struct
+                    && variant.fields.iter().all(|field| field.flatten || !field.is_required())
+            })
+        })
     }
 
     /// Whether `test` holds for a name that, alone, is a value of this shape.
@@ -169,12 +176,6 @@ impl Shape {
 }
 
 impl Variant {
-    fn is_all_optional(&self) -> bool {
-        self.untagged
-            && self.style == Style::Struct
-            && self.fields.iter().all(|field| field.flatten || !field.is_required())
-    }
-
     /// Whether `test` holds for any key of this variant's own object.
     pub(crate) fn any_key(&self, test: &mut dyn FnMut(&'static str) -> bool) -> bool {
         self.any_key_within(MAX_HOPS, test)

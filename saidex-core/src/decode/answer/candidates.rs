@@ -91,9 +91,9 @@ pub(super) fn find(
             }
             Body::Value(node) => {
                 let run = finder.run_of_items(scan, position - 1);
-                position += run.saturating_sub(1);
-                if run > 1 {
-                    finder.gather(scan, position - run..position);
+                if run.len() > 1 {
+                    position = run.end;
+                    finder.gather(scan, run);
                 } else {
                     let view = View::new(text, &scan.tape);
                     finder.value(view.node(node), piece.span()).map_err(|fault| fault.to_issue(text))?;
@@ -202,9 +202,11 @@ impl Finder<'_> {
         if !is_closed || follows_list || (is_attempt && !is_excused()) { Err(fault) } else { Ok(()) }
     }
 
-    /// How many objects stand side by side from this piece on, where a list of them is wanted.
-    fn run_of_items(&self, scan: &Scan, first: usize) -> usize {
-        let Some(item) = self.shape.item().filter(|item| item.is_keyed() && !self.reading.strict) else { return 0 };
+    /// The objects that stand side by side with this piece, if it is an item of the list that is wanted.
+    fn run_of_items(&self, scan: &Scan, at: usize) -> Range<usize> {
+        let Some(item) = self.shape.item().filter(|item| item.is_keyed() && !self.reading.strict) else {
+            return at..at;
+        };
         let view = View::new(self.text, &scan.tape);
         let object = |piece: &Piece| match piece.body {
             Body::Value(node) => Some(view.node(node)).filter(|node| node.kind().has_keys()),
@@ -214,13 +216,21 @@ impl Finder<'_> {
             node.entries()
                 .any(|entry| item.declares(entry.key.text()) && Some(entry.key.text()) != self.reading.wrapper)
         };
-        if !object(&scan.pieces[first]).is_some_and(|node| starts_run(node) && !echo::is_schema(node, self.shape)) {
-            return 0;
+        if !object(&scan.pieces[at]).is_some_and(|node| starts_run(node) && !echo::is_schema(node, self.shape)) {
+            return at..at;
         }
         let is_joined = |pair: &&[Piece]| {
-            object(&pair[1]).is_some() && layout::is_separator(&self.text[pair[0].span().end..pair[1].span().start])
+            pair.iter().all(|piece| object(piece).is_some())
+                && layout::is_separator(&self.text[pair[0].span().end..pair[1].span().start])
         };
-        1 + scan.pieces[first..].windows(2).take_while(is_joined).count()
+        // An item with no key that we know has been passed over as unrelated.
+        let is_passed_over = |piece: &Piece| {
+            self.found.last().is_none_or(|last| last.span.end <= piece.span().start)
+                && !object(piece).is_some_and(|node| echo::is_schema(node, self.shape))
+        };
+        let earlier =
+            scan.pieces[..=at].windows(2).rev().take_while(|pair| is_joined(pair) && is_passed_over(&pair[0]));
+        at - earlier.count()..at + 1 + scan.pieces[at..].windows(2).take_while(is_joined).count()
     }
 
     fn gather(&mut self, scan: &mut Scan, run: Range<usize>) {
@@ -234,7 +244,7 @@ impl Finder<'_> {
 
     fn value(&mut self, node: Node<'_>, span: Range<usize>) -> Result<(), Fault> {
         let role = match node.key().filter(|_| self.is_xml()) {
-            Some(name) if node.is_empty() && self.is_wrapper_name(name.text()) => self.empty_role(span.clone()),
+            Some(name) if node.is_empty() && self.is_wrapper_name(name.text()) => self.keyless_role(span.clone()),
             Some(name) => self.xml_role(name, node)?,
             None => self.json_role(node, span.clone()),
         };
@@ -261,8 +271,8 @@ impl Finder<'_> {
         Ok(if is_answer { Some(Role::Answer) } else { wrapper::mentions(node, self.shape).then_some(Role::Rival) })
     }
 
-    /// `[]` in a sentence is talk about the answer, unless it comes after one and takes it back.
-    fn empty_role(&self, span: Range<usize>) -> Option<Role> {
+    /// With no key of ours, as `[]` has none, a value in a sentence is talk, unless it follows an answer and takes it back.
+    fn keyless_role(&self, span: Range<usize>) -> Option<Role> {
         match self.layout(span) {
             Layout::Alone => Some(Role::Possible),
             Layout::OwnLine | Layout::Introduced => Some(Role::Rival),
@@ -273,7 +283,7 @@ impl Finder<'_> {
 
     fn json_role(&self, node: Node<'_>, span: Range<usize>) -> Option<Role> {
         if node.is_empty() {
-            return self.empty_role(span);
+            return self.keyless_role(span);
         }
         if echo::is_schema(node, self.shape) {
             return None;
@@ -284,10 +294,13 @@ impl Finder<'_> {
         };
         if self.is_keyed {
             let is_wrapped = node.sole_entry().is_some_and(|entry| self.is_wrapper_name(entry.key.text()));
-            let is_attempt = is_wrapped || wrapper::mentions(node, self.shape);
-            return is_attempt.then(|| {
-                if is_talk() && self.layout(span.clone()) <= Layout::Inline { Role::Rival } else { Role::Answer }
-            });
+            if !is_wrapped && !wrapper::mentions(node, self.shape) {
+                // A flattened map can hold a whole answer that has no key we know.
+                let may_be_answer = node.kind() == Kind::Object && self.shape.keeps_other_keys();
+                return may_be_answer.then(|| self.keyless_role(span)).flatten();
+            }
+            let is_rival = is_talk() && self.layout(span.clone()) <= Layout::Inline;
+            return Some(if is_rival { Role::Rival } else { Role::Answer });
         }
         let layout = self.layout(span.clone());
         let is_answer = match node.kind() {

@@ -21,6 +21,7 @@ pub(super) fn is_schema(node: Node<'_>, shape: &'static Shape) -> bool {
     let is_schema = match node.get("properties") {
         Some(properties) => {
             properties.kind() == Kind::Object
+                && (describes(node) || !properties.is_empty())
                 && properties.entries().all(|entry| describes(entry.value) || is_type_name(entry.value.text()))
         }
         None => {

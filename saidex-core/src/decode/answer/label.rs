@@ -81,6 +81,8 @@ pub(super) fn find(
     found.retain(|candidate| candidate.span != line_span);
     if first == Some(line_span.clone()) || alone(&line) {
         let repair = (kind == Kind::Text && line != format!("\"{word}\"")).then_some(RepairKind::Variant);
+        // `"12"` and `"null"` are texts, as they are inside JSON.
+        let kind = if text[..span.start].ends_with(['"', '\'', '“']) { Kind::Text } else { kind };
         found.push(Candidate { node: scan.tape.push(kind, span.clone()), span: line_span, role: Role::Answer, repair });
     }
     Ok(())

@@ -171,16 +171,15 @@ impl Judge<'_> {
             Kind::List | Kind::Object if is_verbatim && candidate.repair.is_none() => root.source().to_owned(),
             _ => canonical::to_json(root, &mut edits),
         });
-        let is_doubtful = !record.repairs.is_empty() || record.rejection.is_some();
+        // A flattened map would take in our own schema without a repair.
+        let holds_own_fields = || outer.get("properties").is_some_and(|inner| wrapper::mentions(inner, self.shape));
+        let is_doubtful = !record.repairs.is_empty()
+            || record.rejection.is_some()
+            || (self.shape.keeps_other_keys() && holds_own_fields());
         if is_doubtful && echo::is_schema(outer, self.shape) {
             return Err(Issue::of(IssueKind::NoAnswer, "the reply is a schema: give the values in its place"));
         }
-        // With every key dropped, `{"error": ..}` would pass for a struct of optional fields.
-        let drops_all = || {
-            self.shape.is_keyed() && root.kind().has_keys() && !root.is_empty() && !wrapper::mentions(root, self.shape)
-        };
-        let has_dropped = record.repairs.iter().any(|repair| repair.kind == RepairKind::DroppedKey);
-        if record.rejection.is_none() && (!is_decoded || (has_dropped && drops_all())) {
+        if record.rejection.is_none() && !is_decoded {
             return Err(no_answer());
         }
         let syntax_repairs = self.view.tape.repairs(self.view.text, candidate.span.clone());

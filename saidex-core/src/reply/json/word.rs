@@ -38,7 +38,7 @@ impl Reader {
             if word.ends_with("...") || word.ends_with('…') || is_ellipsis(word) || comment::is_et_cetera(word) {
                 return FaultKind::Elided.stop(self.at);
             }
-            if is_code_or_two_members(word) {
+            if is_code_or_two_members(word) || ends_amount(&source.text[..self.at], word) {
                 return FaultKind::Unexpected.stop(self.at);
             }
         }
@@ -93,6 +93,12 @@ impl Reader {
         Ok(comment::starts_at(source, next_at)?
             || if self.in_object { quote::starts_key(source, next_at)? } else { matches!(next, '"' | '{' | '[') })
     }
+}
+
+/// Whether the word may be the last group of an amount such as `1,250 EUR`, whose first was read as a number.
+fn ends_amount(before: &str, word: &str) -> bool {
+    let is_digit = |c: char| c.is_ascii_digit();
+    word.starts_with(is_digit) && before.strip_suffix(',').is_some_and(|earlier| earlier.ends_with(is_digit))
 }
 
 fn is_code_or_two_members(word: &str) -> bool {

@@ -1,0 +1,121 @@
+//! Objects that may be the answer, or only a wrapper around it.
+
+use std::collections::BTreeMap;
+
+use saidex::{Extract, IssueKind};
+use serde_json::{Value, json};
+
+use crate::extractor::ANN;
+use crate::types::Person;
+use crate::verdict::{answer, assert_issues, reads, rejects, repairs, value};
+
+#[test]
+fn an_envelope_comes_off_only_if_nothing_is_lost() {
+    let call = |others: &str| format!(r#"{{{others}, "arguments": {ANN}}}"#);
+    let all = r#""name": "Person", "type": "function", "id": "1", "tool": "t", "tool_name": "t", "function": "f", "call_id": "1""#;
+    assert_eq!(value::<Person>(&call(all)).age, 30);
+    rejects::<Person>(&[&call(r#""remark": "she may be 31""#)]);
+}
+
+#[test]
+fn a_wrapper_around_the_one_that_was_asked_for_is_a_conversion() {
+    let run = |reply: &str, is_strict| answer::<Vec<Person>>(reply, |extractor| extractor.strict(is_strict)).is_some();
+    let reply = format!(r#"{{"result": {{"items": [{ANN}]}}}}"#);
+    assert_eq!([run(&reply, false), run(&reply, true)], [true, false]);
+}
+
+#[test]
+fn a_type_that_any_object_fits_comes_only_out_of_a_wrapper_that_names_an_answer() {
+    #[derive(Clone, Debug, Extract)]
+    struct Contact {
+        name: Option<String>,
+    }
+    let contact = Contact { name: Some("A".into()) };
+    reads(vec![contact], &[r#"{"items": [{"name": "A"}]}"#]);
+    rejects::<Vec<Contact>>(&[r#"{"employers": [{"name": "A"}]}"#]);
+    rejects::<Contact>(&[r#"{"items": {"name": "A"}}"#, r#"{"type": "function", "arguments": {}}"#]);
+
+    #[derive(Clone, Debug, Extract)]
+    struct Age(u8);
+    reads(Age(5), &[r#"{"age": 5}"#]);
+}
+
+#[test]
+fn a_field_is_not_taken_for_the_name_of_a_tool() {
+    let call = |name: &str, key: &str| format!(r#"{{"name": "{name}", "{key}": {ANN}}}"#);
+    reads(Person::new("Ann", 30), &[&call("extract_person", "input"), &call("Save_data", "arguments")]);
+    rejects::<Person>(&[&call("Bo", "input"), &call("van Dyke", "input")]);
+}
+
+#[derive(Clone, Debug, Extract)]
+struct Open<T> {
+    name: T,
+    #[serde(flatten)]
+    others: BTreeMap<String, Value>,
+}
+
+fn open<T>(name: T, others: Value) -> Open<T> {
+    Open { name, others: serde_json::from_value(others).unwrap() }
+}
+
+#[test]
+fn what_a_flattened_map_can_hold_is_no_wrapper() {
+    let wrapped = json!({"result": {"name": "A"}});
+    reads(open(None::<char>, wrapped.clone()), &[&wrapped.to_string()]);
+    reads(open('A', json!({})), &[&wrapped.to_string(), r#"{"name": "Open", "arguments": {"name": "A"}}"#]);
+    let call = r#"{"name": "web_search", "arguments": {"name": "A"}}"#;
+    let search = open("web_search".to_owned(), json!({"arguments": {"name": "A"}}));
+    reads(search.clone(), &[call]);
+    reads(vec![search], &[call]);
+
+    #[derive(Debug, Extract)]
+    #[serde(tag = "type", rename_all = "lowercase")]
+    enum Part {
+        Object { properties: Value },
+        Function(BTreeMap<String, Value>),
+    }
+    assert_eq!(repairs::<Part>(r#"{"type": "function", "parameters": {"type": "object", "properties": {}}}"#), []);
+}
+
+#[test]
+fn an_answer_that_only_a_flattened_map_can_hold_is_not_passed_over() {
+    rejects::<Open<Option<char>>>(&["{\"name\": \"A\"}\nCorrection:\n{\"city\": \"Oslo\"}"]);
+    reads(open(None::<char>, json!({"city": "Oslo"})), &["Here:\n```json\n{\"city\": \"Oslo\"}\n```"]);
+    let both = vec![open(None, json!({"city": "Oslo"})), open(Some('B'), json!({}))];
+    reads(both, &["{\"city\": \"Oslo\"}\n{\"name\": \"B\"}"]);
+    let schema = r#"{"type": "object", "properties": {"name": {"type": "string"}}}"#;
+    rejects::<Open<Option<char>>>(&[schema]);
+    reads(open(Some('A'), json!({})), &[&format!("{schema}\n{{\"name\": \"A\"}}")]);
+}
+
+#[test]
+fn empty_properties_do_not_make_a_schema() {
+    #[derive(Debug, Extract)]
+    struct Feature {
+        r#type: String,
+        #[serde(flatten)]
+        others: BTreeMap<String, Value>,
+    }
+    let feature = r#"{"type": "Feature", "properties": {}}"#;
+    assert_eq!(value::<Feature>(&format!("Here: {feature}")).r#type, "Feature");
+    rejects::<Feature>(&[&format!("{{\"type\": \"Point\"}}\nCorrection:\n{feature}")]);
+}
+
+#[test]
+fn an_unknown_key_is_not_dropped_if_it_may_hold_the_answer() {
+    #[derive(Clone, Debug, Extract)]
+    #[extract(allow_unknown)]
+    struct Lax {
+        name: Option<char>,
+        age: Option<u8>,
+    }
+    reads(Lax { name: Some('A'), age: None }, &[r#"{"name": "A", "employer": {"name": "B"}, "result": {"x": 1}}"#]);
+    rejects::<Lax>(&[
+        r#"{"person": {"name": "A"}}"#,
+        r#"{"error": {"name": "E"}}"#,
+        r#"{"reasoning": "x", "answer": {"name": "A"}}"#,
+        r#"{"age": null, "answer": {"name": "A"}}"#,
+        r#"{"name": "f", "arguments": {"age": 3}}"#,
+    ]);
+    assert_issues::<Vec<Lax>>(r#"[{"error": "none found"}]"#, &[("[0].error", IssueKind::UnknownKey)]);
+}
