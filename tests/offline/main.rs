@@ -25,6 +25,7 @@ mod mess;
 mod mock;
 mod openai;
 mod options;
+mod positions;
 mod quality;
 mod reading;
 mod recovery;

@@ -59,14 +59,20 @@ fn open<T>(name: T, others: Value) -> Open<T> {
 }
 
 #[test]
-fn what_a_flattened_map_can_hold_is_no_wrapper() {
-    let wrapped = json!({"result": {"name": "A"}});
-    reads(open(None::<char>, wrapped.clone()), &[&wrapped.to_string()]);
-    reads(open('A', json!({})), &[&wrapped.to_string(), r#"{"name": "Open", "arguments": {"name": "A"}}"#]);
-    let call = r#"{"name": "web_search", "arguments": {"name": "A"}}"#;
-    let search = open("web_search".to_owned(), json!({"arguments": {"name": "A"}}));
-    reads(search.clone(), &[call]);
-    reads(vec![search], &[call]);
+fn a_wrapper_that_a_flattened_map_could_hold_comes_off_only_if_it_names_the_type() {
+    let (wrapped, call) = (r#"{"result": {"name": "A"}}"#, r#"{"name": "web_search", "arguments": {"name": "A"}}"#);
+    assert_issues::<Open<Option<char>>>(wrapped, &[("(root)", IssueKind::Ambiguous)]);
+    rejects::<Open<Option<char>>>(&[r#"{"type": "object", "properties": {"name": "A"}}"#, r#"{"open": {"x": 1}}"#]);
+    rejects::<Open<String>>(&[call]);
+    rejects::<Vec<Open<String>>>(&[call]);
+    let kept = answer::<Open<String>>(call, |extractor| extractor.strict(true));
+    assert_eq!(kept, call.parse().ok());
+
+    reads(open('A', json!({})), &[wrapped, r#"{"name": "Open", "arguments": {"name": "A"}}"#]);
+    reads(open(Some('A'), json!({"x": 1})), &[r#"{"Open": {"name": "A", "x": 1}}"#]);
+    for others in [json!({"open": true}), json!({"employer": {"name": "A"}})] {
+        reads(open(None::<char>, others.clone()), &[&others.to_string()]);
+    }
 
     #[derive(Debug, Extract)]
     #[serde(tag = "type", rename_all = "lowercase")]
@@ -74,7 +80,7 @@ fn what_a_flattened_map_can_hold_is_no_wrapper() {
         Object { properties: Value },
         Function(BTreeMap<String, Value>),
     }
-    assert_eq!(repairs::<Part>(r#"{"type": "function", "parameters": {"type": "object", "properties": {}}}"#), []);
+    assert_eq!(repairs::<Part>(r#"{"type": "function", "parameters": {"city": "string"}}"#), []);
 }
 
 #[test]
@@ -109,13 +115,19 @@ fn an_unknown_key_is_not_dropped_if_it_may_hold_the_answer() {
         name: Option<char>,
         age: Option<u8>,
     }
-    reads(Lax { name: Some('A'), age: None }, &[r#"{"name": "A", "employer": {"name": "B"}, "result": {"x": 1}}"#]);
+    reads(
+        Lax { name: Some('A'), age: None },
+        &[r#"{"name": "A", "employer": {"name": "B"}, "result": {"x": 1}, "output": "no age"}"#],
+    );
     rejects::<Lax>(&[
         r#"{"person": {"name": "A"}}"#,
         r#"{"error": {"name": "E"}}"#,
         r#"{"reasoning": "x", "answer": {"name": "A"}}"#,
         r#"{"age": null, "answer": {"name": "A"}}"#,
         r#"{"name": "f", "arguments": {"age": 3}}"#,
+        r#"{"name": "F", "arguments": "{\"age\": 3}"}"#,
+        r#"{"name": "F", "params": {"age": 3}}"#,
+        r#"{"lax": {"name": "A"}, "age": 3}"#,
     ]);
     assert_issues::<Vec<Lax>>(r#"[{"error": "none found"}]"#, &[("[0].error", IssueKind::UnknownKey)]);
 }

@@ -208,3 +208,51 @@ fn an_empty_element_takes_the_default_unless_it_is_an_empty_list() {
 fn with_no_type_only_items_make_a_list() {
     reads(json!({"a": ["1"], "b": {"c": "2"}}), &["<value><a><item>1</item></a><b><c>2</c></b></value>"]);
 }
+
+#[test]
+fn a_lone_child_is_an_item_only_if_it_is_named_as_one() {
+    reads(
+        vec![0_u8],
+        &["<items><item>0</item></items>", "<items><integer>0</integer></items>", "<ages><age>0</age></ages>"],
+    );
+    reads(vec![0_u8, 1], &["<items><n>0</n><n>1</n></items>"]);
+    reads(vec![vec![0_u8]], &["<items><row><item>0</item></row></items>"]);
+    rejects::<Vec<u8>>(&["<items><count>0</count></items>"]);
+    rejects::<Vec<String>>(&["<items><message>No items found</message></items>"]);
+    rejects::<Person>(&["<person><name>A</name><age>1</age><tags/><tags>b</tags></person>"]);
+}
+
+#[test]
+fn an_item_outside_the_root_is_not_passed_over() {
+    rejects::<Vec<u8>>(&["<ages><age>1</age></ages>\n<age>2</age>", "<item>2</item>\n<items><item>1</item></items>"]);
+    reads(
+        vec![1_u8],
+        &["<items><item>1</item></items><note>all</note>", "<item>...</item>\n<items><item>1</item></items>"],
+    );
+}
+
+#[test]
+fn stray_text_is_no_entry_of_a_map() {
+    rejects::<BTreeMap<String, String>>(&[
+        "<value><2024>a</2024><total>b</total></value>",
+        "<value>none<a>1</a></value>",
+    ]);
+    reads(BTreeMap::from([("#text".to_owned(), 1)]), &[r##"<value><entry key="#text">1</entry></value>"##]);
+}
+
+#[test]
+fn a_nil_element_is_null() {
+    rejects::<String>(&[r#"<value xsi:nil="true"/>"#]);
+    let reply = r#"<items><item xsi:nil="1"></item><item xsi:nil="true">a</item></items>"#;
+    reads(vec![None, Some("a".to_owned())], &[reply]);
+    let reply = r#"<person><name xsi:nil="false" xsi:type="true"/><age>1</age></person>"#;
+    reads(Person::new("", 1), &[reply]);
+}
+
+#[tokio::test]
+async fn the_texts_of_an_example_read_back() {
+    let texts = ["", " ", "null", "None", "...", " a ]]> b\n", "a < b"].map(|text| Some(text.to_owned())).to_vec();
+    let model = Scripted::new(["<items/>"]);
+    Vec::extractor(&model).strategy(Strategy::Xml).example("text", &texts).extract("text").await.unwrap();
+    reads(texts, &[&model.requests()[0].turns[1].text()]);
+}

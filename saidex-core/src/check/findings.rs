@@ -23,6 +23,8 @@ pub(crate) enum Note {
     Repair(Repair),
     Skipped(SkippedCheck),
     Claim(Box<Claim>),
+    /// From here on, the items of this value may stand in another order than in the reply.
+    Reordered(Path),
 }
 
 /// How much had been found at some moment.
@@ -40,6 +42,7 @@ pub(crate) struct Record {
     pub skipped: Vec<SkippedCheck>,
     pub flags: Vec<Issue>,
     pub spans: Vec<Span>,
+    pub reordered: Vec<Path>,
 }
 
 impl Note {
@@ -47,7 +50,9 @@ impl Note {
         match self {
             Self::Issue(issue) | Self::Flag(issue) => issue.path_mut(),
             Self::Claim(claim) => &mut claim.path,
-            Self::Repair(Repair { path, .. }) | Self::Skipped(SkippedCheck { path, .. }) => path,
+            Self::Repair(Repair { path, .. }) | Self::Skipped(SkippedCheck { path, .. }) | Self::Reordered(path) => {
+                path
+            }
         }
     }
 }
@@ -83,6 +88,11 @@ impl<'c> Findings<'c> {
     /// Notes what a hook or a search found, which may be only a flag.
     pub(crate) fn note(&mut self, issue: Issue) {
         if issue.is_flag() { self.notes.push(Note::Flag(issue)) } else { self.report(|| issue) }
+    }
+
+    /// Notes that later checks see the items of this value in an order of its own.
+    pub(crate) fn reordered(&mut self) {
+        self.notes.push(Note::Reordered(Path::default()));
     }
 
     /// Takes back the notes since `mark`.
@@ -136,6 +146,14 @@ impl<'c> Findings<'c> {
         if self.notes.is_empty() && self.faults == 0 {
             return record;
         }
+        for note in &mut self.notes {
+            match note {
+                Note::Reordered(path) => record.reordered.push(std::mem::take(path)),
+                // A patch or a salvage would take the position for one in the reply, and lose a good item.
+                Note::Issue(issue) => issue.path_mut().end_before_positions_in(&record.reordered),
+                _ => {}
+            }
+        }
         let claims = self.notes.extract_if(.., |note| matches!(note, Note::Claim(_)));
         let claims: Vec<_> =
             claims.filter_map(|note| if let Note::Claim(claim) = note { Some(*claim) } else { None }).collect();
@@ -153,7 +171,7 @@ impl<'c> Findings<'c> {
                 Note::Flag(issue) => record.flags.push(issue),
                 Note::Repair(repair) => record.repairs.push(repair),
                 Note::Skipped(check) => record.skipped.push(check),
-                Note::Claim(_) => {}
+                Note::Claim(_) | Note::Reordered(_) => {}
             }
         }
         record.rejection = (self.faults > 0).then(|| Rejection { omitted: self.faults - issues.len(), issues });

@@ -123,6 +123,7 @@ impl Decoder<'_> {
         if changed {
             *value = clean;
             self.repair(slot.node, RepairKind::Sanitized);
+            self.findings.reordered();
         }
         changed
     }
@@ -143,6 +144,9 @@ impl Decoder<'_> {
         convert: impl FnOnce(W) -> Result<T, E>,
     ) -> Decoded<T> {
         let wire = wire.ok().filter(|_| !self.findings.has_faults_since(slot.mark)).ok_or(Miss::Reported)?;
+        if slot.node.kind().is_container() {
+            self.findings.reordered();
+        }
         convert(wire).map_err(|error| self.refused(slot.node, &error))
     }
 

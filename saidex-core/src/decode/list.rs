@@ -5,14 +5,18 @@ use super::scalar::is_written;
 use super::{Decode, Decoded, Decoder, Miss, wrapper};
 use crate::issue::{Issue, IssueKind, RepairKind};
 use crate::reply::{Kind, Node};
+use crate::schema::XML_ITEM;
 use crate::shape::Shape;
-use crate::spelling::name::is_one_of;
+use crate::spelling::name::{is_one_of, is_plural};
 
 /// So that a long list of small nodes cannot reserve much for items that will not decode.
 const MAX_RESERVED_ITEMS: usize = 4096;
 
 /// Alone in place of a list, these mean "no items", not one.
 const NOTHING: &[&str] = &["", "n/a", "na", "none", "null", "nil", "unknown", "empty", "not specified", "not provided"];
+
+/// Names for the XML element of any list's item.
+const ITEM_WORDS: &[&str] = &[XML_ITEM, "element", "entry", "li", "value"];
 
 /// The items of a list: a node's own, or ones picked from around it.
 #[derive(Clone)]
@@ -36,6 +40,12 @@ impl<I: Iterator<Item = u32>> Iterator for Members<I> {
 impl Decoder<'_> {
     pub(super) fn list<T: Decode>(&mut self, node: Node<'_>, shape: &'static Shape) -> Decoded<Vec<T>> {
         let members = self.members(node, shape)?;
+        // With only its bad item reported, a salvage would move a surplus one into that place.
+        if let Shape::Array(_, len) = *shape
+            && members.clone().count() != len
+        {
+            return Err(self.wrong_length(node, len));
+        }
         let mut items = Vec::with_capacity(members.clone().take(MAX_RESERVED_ITEMS).count());
         self.each_item(node, members, |item, _| items.push(item))?;
         Ok(items)
@@ -84,7 +94,9 @@ impl Decoder<'_> {
     fn pick_members(&mut self, node: Node<'_>, shape: &'static Shape) -> Decoded<Vec<u32>> {
         let item = shape.item().unwrap_or(&Shape::Any);
         if let Some(repeats) = self.on_tape.repeats.remove(&node.index) {
-            return Ok(repeats);
+            let blank = repeats.iter().map(|&member| node.at(member)).find(|&member| is_blank_text(member, item));
+            return blank
+                .map_or(Ok(repeats), |blank| Err(self.mismatch(blank, || "no empty element among the items".into())));
         }
         if node.kind() == Kind::Markup && node.is_empty() {
             return Ok(Vec::new());
@@ -143,12 +155,23 @@ fn child_elements(node: Node<'_>, shape: &'static Shape, item: &'static Shape) -
     let is_field_of_item =
         item.declares(name) && !(first.value.kind() == Kind::Element && wrapper::mentions(first.value, item));
     let is_inner_list = node.sole_entry().is_some() && shape.is_named_by(name) && !item.is_named_by(name);
-    // An empty child in a list of texts is how a model often says "none".
-    let is_item = |value: Node<'_>| !value.is_empty() || item.is_optional() || !matches!(item.bare(), Shape::Text(_));
-    let is_list =
-        node.entries().all(|entry| entry.key.text() == name && !entry.key.is_attribute() && is_item(entry.value));
-    (is_list && !is_field_of_item && !is_inner_list && !wrapper::is_not_an_answer(name))
+    let names_item = || {
+        is_one_of(name, ITEM_WORDS)
+            || item.is_named_by(name)
+            || node.key().is_some_and(|list| is_plural(list.text(), name))
+    };
+    // `<count>0</count>` or `<message>None found</message>`.
+    let is_remark = node.sole_entry().is_some() && first.value.kind() != Kind::Element && !names_item();
+    let is_list = node
+        .entries()
+        .all(|entry| entry.key.text() == name && !entry.key.is_attribute() && !is_blank_text(entry.value, item));
+    (is_list && !is_field_of_item && !is_inner_list && !is_remark && !wrapper::is_not_an_answer(name))
         .then(|| node.entries().map(|entry| entry.value.index).collect())
+}
+
+/// An empty element in a list of texts is how a model often says "none".
+fn is_blank_text(member: Node<'_>, item: &'static Shape) -> bool {
+    member.is_empty() && !item.is_optional() && matches!(item.bare(), Shape::Text(_))
 }
 
 /// Whether a value in place of a list can only mean a list of itself.

@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashMapExt};
 
 use super::{Decode, Decoded, Decoder};
 use crate::issue::{Issue, IssueKind, Segment};
-use crate::reply::{Entry, Node};
+use crate::reply::{Entry, MIXED_TEXT, Node};
 use crate::shape::Shape;
 
 impl Decoder<'_> {
@@ -53,6 +53,11 @@ impl Decoder<'_> {
                     continue;
                 }
                 sharing.claim(entry.key);
+            }
+            if key == MIXED_TEXT && entry.key.source() != key {
+                let message = "holds text beside its entries: write a key that is no XML name as <entry key=\"..\">";
+                self.fail(entry.value, || Issue::of(IssueKind::Type, message));
+                continue;
             }
             match seen.entry(key) {
                 Seen::Vacant(vacant) => {

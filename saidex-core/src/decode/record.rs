@@ -1,7 +1,8 @@
 //! Matching an object's keys to a variant's fields.
 
 use super::canonical::Edit;
-use super::{Decoded, Decoder, Miss, wrapper};
+use super::wrapper::{self, Wrapping};
+use super::{Decoded, Decoder, Miss};
 use crate::issue::{Issue, IssueKind, RepairKind, Segment};
 use crate::reply::{Entry, Kind, Node};
 use crate::shape::{Field, Shape, Variant};
@@ -47,8 +48,16 @@ impl Decoder<'_> {
             self.edit(node, Edit::Json("{}".into()));
             return Ok(());
         }
-        let is_wrapper = || !self.strict && shape.is_some_and(|shape| wrapper::peel(node, shape).is_some());
-        if node.kind().has_keys() && !is_wrapper() { Ok(()) } else { Err(Miss::Form) }
+        match shape.filter(|_| !self.strict).and_then(|shape| wrapper::wrapping(node, shape)) {
+            None if node.kind().has_keys() => Ok(()),
+            Some(Wrapping::Unclear) => Err(self.fail(node, || {
+                Issue::of(
+                    IssueKind::Ambiguous,
+                    "may be the value or a wrapper around it: give the fields without a wrapper",
+                )
+            })),
+            _ => Err(Miss::Form),
+        }
     }
 
     /// Claims the keys of a shared object that belong to `fields`.
@@ -104,10 +113,11 @@ impl Decoder<'_> {
     pub(super) fn unknown_key(&mut self, entry: Entry<'_>, allow_unknown: bool) {
         let (key, mark) = (entry.key.text(), self.findings.mark());
         let sharing = &self.on_tape.sharing;
+        let is_declared = |key: &str| sharing.any_declared(&mut |name| same_key(name, key));
         // A key that could be either of two fields holds data that one of them wants, and so does a wrapper.
         let is_unclear = || {
             sharing.any_declared(&mut |name| name != key && same_key(name, key))
-                || wrapper::may_hold_answer(entry, |key| sharing.any_declared(&mut |name| same_key(name, key)))
+                || sharing.shape().is_some_and(|shape| wrapper::may_hold_answer(entry, shape, is_declared))
         };
         if allow_unknown && (self.strict || !is_unclear()) {
             self.repair(entry.value, RepairKind::DroppedKey);

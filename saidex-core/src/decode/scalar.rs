@@ -10,7 +10,7 @@ use super::canonical::Edit;
 use super::{Decoded, Decoder, Miss};
 use crate::issue::{Issue, IssueKind, RepairKind};
 use crate::reply::{Kind, Node};
-use crate::spelling::name::{is_ellipsis, is_placeholder};
+use crate::spelling::name::{is_no_text_in_markup, is_placeholder};
 use crate::spelling::{self, Locale, Unreadable, date, number};
 
 /// Unquoted, these are some language's literal as likely as they are text.
@@ -27,7 +27,7 @@ impl Decoder<'_> {
         let text = node.text();
         let is_text = match node.kind() {
             Kind::Key => true,
-            Kind::Markup => !is_ellipsis(text) && !matches!(text, "null" | "None" | "undefined"),
+            Kind::Markup => !is_no_text_in_markup(text),
             _ if self.strict => false,
             Kind::Word => !is_placeholder(text) && !LITERALS.iter().any(|literal| literal.eq_ignore_ascii_case(text)),
             Kind::Number => {

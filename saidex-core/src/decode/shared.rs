@@ -38,6 +38,11 @@ impl Sharing {
         self.owner.is_some_and(|owner| owner.node == node.index)
     }
 
+    /// The type that answers for the shared object.
+    pub fn shape(&self) -> Option<&'static Shape> {
+        self.owner.map(|owner| owner.shape)
+    }
+
     pub fn is_claimed(&self, key: Node<'_>) -> bool {
         self.claimed.get(key.index.wrapping_sub(self.first) as usize) == Some(&true)
     }

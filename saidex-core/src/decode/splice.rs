@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde_json::Value;
 
 use super::{Decode, Decoded, Decoder, Miss, Previewer};
-use crate::issue::{Path, Segment};
+use crate::issue::{Path, Repair, RepairKind, Segment};
 use crate::reply::{Kind, Node, with_root};
 use crate::shape::Shape;
 
@@ -91,12 +91,19 @@ impl Places {
     }
 }
 
-/// The JSON without the list items at these paths, and their paths and texts.
-pub(crate) fn without_items(json: &str, paths: Vec<Path>) -> Option<(String, Vec<(Path, String)>)> {
+/// The JSON without the list items at these paths, and their paths and texts. `repairs` are the JSON's own.
+pub(crate) fn without_items(json: &str, paths: Vec<Path>, repairs: &[Repair]) -> Option<(String, Vec<(Path, String)>)> {
     with_root(json, |root| {
         let mut items = Vec::new();
         for item in paths {
-            items.push((span(item.segments().iter().try_fold(root, child)?), item));
+            let (position, parents) = item.segments().split_last()?;
+            let list = parents.iter().try_fold(root, child)?;
+            let is_listed = |repair: &Repair| repair.kind == RepairKind::Listed && repair.path.segments() == parents;
+            // A bad value in place of a list may be no item at all, but a wrapper around good ones.
+            if list.sole_item().is_some() && repairs.iter().any(is_listed) {
+                return None;
+            }
+            items.push((span(child(list, position)?), item));
         }
         items.sort_by_key(|(span, _)| span.start);
         let (mut kept, mut copied, mut dropped) = (String::new(), 0, Vec::new());

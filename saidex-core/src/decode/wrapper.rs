@@ -28,7 +28,7 @@ const NOT_ANSWERS: &[&str] = &[
 /// The longest name that providers allow a tool.
 const MAX_NAME_BYTES: usize = 64;
 
-const ARGUMENT_KEYS: &[&str] = &["arguments", "parameters", "args", "input", "function"];
+const ARGUMENT_KEYS: &[&str] = &["arguments", "parameters", "params", "args", "input", "function"];
 const CALL_KEYS: &[&str] = &["name", "type", "id", "tool", "tool_name", "function", "call_id"];
 const SCHEMA_KEYS: &[&str] = &["$schema", "type", "title", "description", "required", "additionalProperties"];
 
@@ -47,18 +47,32 @@ pub(super) fn is_encoded(node: Node<'_>, shape: &'static Shape) -> bool {
 /// Whether any key in or under the node is one that the shape's objects declare.
 pub(super) fn mentions(node: Node<'_>, shape: &'static Shape) -> bool {
     let core = shape.core();
+    holds_key(node, |text| is_encoded(text, core), |key| core.declares(key))
+}
+
+fn holds_key(node: Node<'_>, is_encoded: impl Fn(Node<'_>) -> bool, is_declared: impl Fn(&str) -> bool) -> bool {
     node.descendants().any(|inner| match inner.kind() {
-        Kind::Key => core.declares(inner.text()),
-        Kind::Text => is_encoded(inner, core) && text_mentions(inner.text(), shape),
+        Kind::Key => is_declared(inner.text()),
+        Kind::Text => is_encoded(inner) && words(inner.text()).any(&is_declared),
         _ => false,
     })
 }
 
-/// The same, for text that is not on a tape.
+/// Whether a text that is not on a tape has a word that the shape's objects declare.
 pub(super) fn text_mentions(text: &str, shape: &'static Shape) -> bool {
     let core = shape.core();
-    text.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '-')
-        .any(|word| !word.is_empty() && core.declares(word))
+    words(text).any(|word| core.declares(word))
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '-').filter(|word| !word.is_empty())
+}
+
+/// What an object comes to, if it has the form of a wrapper.
+pub(super) enum Wrapping<'n> {
+    Around(Node<'n>),
+    /// As it stands, it may also be a value whose flattened map has these keys.
+    Unclear,
 }
 
 /// What one layer of wrapping holds, if the node is a wrapper for this shape.
@@ -67,16 +81,31 @@ pub(super) fn peel<'n>(node: Node<'n>, shape: &'static Shape) -> Option<Node<'n>
         let is_list_in_list = item.kind() == Kind::List && shape.item().is_some_and(|inner| !inner.takes_list());
         return (is_list_in_list || !shape.takes_list()).then_some(item);
     }
+    match wrapping(node, shape)? {
+        Wrapping::Around(inner) => Some(inner),
+        Wrapping::Unclear => None,
+    }
+}
+
+pub(super) fn wrapping<'n>(node: Node<'n>, shape: &'static Shape) -> Option<Wrapping<'n>> {
     if !node.kind().has_keys() || shape.takes_any_key() {
         return None;
     }
-    match node.sole_entry() {
-        // As it stands, the object may be a value whose map has this one key.
-        Some(_) if shape.keeps_other_keys() && shape.is_all_optional() => None,
-        Some(entry) if is_wrapper_key(entry.key.text(), entry.value, shape) => Some(entry.value),
-        _ => envelope(node, shape, ARGUMENT_KEYS, CALL_KEYS)
-            .or_else(|| envelope(node, shape, &["properties"], SCHEMA_KEYS)),
-    }
+    let (inner, is_unclear) = match node.sole_entry() {
+        Some(Entry { key, value }) if is_wrapper_key(key.text(), value, shape) => {
+            let may_be_data = shape.keeps_other_keys() && shape.is_all_optional();
+            if may_be_data && !value.kind().has_keys() && !mentions(value, shape) {
+                return None;
+            }
+            (value, may_be_data && !(shape.is_named_by(key.text()) && mentions(value, shape)))
+        }
+        _ => {
+            let payload = envelope(node, shape, ARGUMENT_KEYS, CALL_KEYS)
+                .or_else(|| envelope(node, shape, &["properties"], SCHEMA_KEYS))?;
+            (payload, shape.core().keeps_other_keys() && !is_named(node, shape))
+        }
+    };
+    Some(if is_unclear { Wrapping::Unclear } else { Wrapping::Around(inner) })
 }
 
 pub(super) fn is_wrapper_key(key: &str, inner: Node<'_>, shape: &'static Shape) -> bool {
@@ -91,10 +120,19 @@ pub(super) fn is_wrapper_key(key: &str, inner: Node<'_>, shape: &'static Shape) 
 }
 
 /// Whether an unknown key may hold the answer itself, so that the keys beside it are not the answer's.
-pub(super) fn may_hold_answer(Entry { key, value }: Entry<'_>, is_declared: impl Fn(&str) -> bool) -> bool {
-    (is_one_of(key.text(), ANSWER_WORDS) || ARGUMENT_KEYS.contains(&key.text()))
-        && !is_declared(key.text())
-        && value.descendants().any(|inner| inner.kind() == Kind::Key && is_declared(inner.text()))
+pub(super) fn may_hold_answer(
+    Entry { key, value }: Entry<'_>,
+    shape: &'static Shape,
+    is_declared: impl Fn(&str) -> bool,
+) -> bool {
+    let key = key.text();
+    (is_one_of(key, ANSWER_WORDS) || ARGUMENT_KEYS.contains(&key) || shape.is_named_by(key))
+        && !is_declared(key)
+        && holds_key(value, |text| text.text().trim_start().starts_with(['{', '[']), is_declared)
+}
+
+fn is_named(envelope: Node<'_>, shape: &'static Shape) -> bool {
+    envelope.entries().any(|entry| names_type(entry.value, shape))
 }
 
 /// Whether a tool's name or a schema's title is about the type, as `extract_person` is about `Person`.
@@ -118,9 +156,9 @@ fn envelope<'n>(node: Node<'n>, shape: &'static Shape, payload_keys: &[&str], ot
         holds_object && payload_keys.contains(&entry.key.text()) && !core.declares(entry.key.text())
     };
     let payload = node.entries().find(is_payload)?.value;
-    let is_named = || node.entries().any(|entry| names_type(entry.value, shape));
     // Without such a sign, `{"name": "Ann", "input": {"name": "cv.pdf"}}` is as likely the value itself.
-    let is_marked = || is_named() || node.get("type").is_some() || node.get("name").is_some_and(is_identifier);
+    let is_marked =
+        || is_named(node, shape) || node.get("type").is_some() || node.get("name").is_some_and(is_identifier);
     let loses_nothing = |Entry { key, value }: Entry<'_>| {
         // A `name` or `title` here could be the field of that name, unless the payload has its own.
         let is_spare = || {
@@ -135,7 +173,6 @@ fn envelope<'n>(node: Node<'n>, shape: &'static Shape, payload_keys: &[&str], ot
     };
     let is_answer = !payload.is_empty()
         && node.entries().count() <= other_keys.len() + 1
-        && (!core.is_keyed() || mentions(payload, shape))
-        && (!core.keeps_other_keys() || is_named());
+        && (!core.is_keyed() || mentions(payload, shape));
     (is_answer && node.entries().all(loses_nothing)).then_some(payload)
 }

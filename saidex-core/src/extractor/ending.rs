@@ -66,7 +66,9 @@ impl<T: Decode> Runner<'_, T> {
             let Some(rejection) = last.rejection() else { return Ok(rest) };
             let items: Option<Vec<_>> =
                 rejection.issues().iter().map(|issue| self.options.target.bare.list_item(issue.path())).collect();
-            let Some((json, dropped)) = last.json.as_deref().and_then(|json| without_items(json, items?)) else {
+            let Some((json, dropped)) =
+                last.json.as_deref().and_then(|json| without_items(json, items?, &last.record.repairs))
+            else {
                 break;
             };
             let mut repairs = last.record.repairs.clone();

@@ -46,6 +46,15 @@ impl Path {
         Self(self.0[..steps].to_vec())
     }
 
+    /// Cuts the path at its first position inside any of these values.
+    pub(crate) fn end_before_positions_in(&mut self, values: &[Self]) {
+        let Some(depth) = values.iter().filter(|value| self.starts_with(value)).map(|value| value.0.len()).min() else {
+            return;
+        };
+        let keys = self.0[depth..].iter().take_while(|segment| matches!(segment, Segment::Key(_))).count();
+        self.0.truncate(depth + keys);
+    }
+
     pub(crate) fn push(&mut self, segment: Segment) {
         self.0.push(segment);
     }

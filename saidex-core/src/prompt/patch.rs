@@ -50,7 +50,7 @@ impl Patch {
     /// patch in another shape, and to read it as the whole would empty the optional fields.
     pub fn is_covered_by(&self, answer: &str) -> bool {
         let good = self.places.fill(&vec!["null"; self.paths.len()]);
-        good.parse().ok().zip(answer.parse().ok()).is_some_and(|(good, answer)| covers(&answer, &good))
+        good.parse().ok().zip(answer.parse().ok()).is_some_and(|(good, answer)| covers(&answer, &good, false))
     }
 
     /// The earlier answer with the reply's values in it.
@@ -87,11 +87,17 @@ impl Patch {
     }
 }
 
-fn covers(answer: &Value, earlier: &Value) -> bool {
+/// If `must_equal`, the earlier values themselves must be there.
+fn covers(answer: &Value, earlier: &Value, must_equal: bool) -> bool {
     match earlier {
         Value::Null => true,
-        Value::Object(entries) => entries.iter().all(|(key, value)| covers(&answer[key], value)),
-        Value::Array(items) => items.iter().enumerate().all(|(position, item)| covers(&answer[position], item)),
-        _ => !answer.is_null(),
+        _ if answer.is_null() => false,
+        Value::Object(entries) => entries.iter().all(|(key, value)| covers(&answer[key], value, must_equal)),
+        Value::Array(items) => {
+            // In a shorter list, a mended item may stand where a good one stood.
+            let must_equal = must_equal || answer.as_array().is_none_or(|new| new.len() < items.len());
+            items.iter().enumerate().all(|(position, item)| covers(&answer[position], item, must_equal))
+        }
+        _ => !must_equal || answer == earlier,
     }
 }

@@ -18,6 +18,7 @@ pub(crate) use node::{Entry, View};
 pub(crate) use scan::{Body, Piece, Scan, with_root};
 pub(crate) use source::{Fault, FaultKind};
 pub(crate) use tape::{Kind, Tape};
+pub(crate) use xml::MIXED_TEXT;
 
 /// The longest reply that is read.
 pub const MAX_REPLY_BYTES: usize = 16 << 20;

@@ -5,6 +5,7 @@ use serde_json::Value;
 use super::compact::scalar_name;
 use super::{Form, Part, Schema};
 use crate::shape::Shape;
+use crate::spelling::name::is_no_text_in_markup;
 
 /// The element that holds each member of a list.
 pub(crate) const XML_ITEM: &str = "item";
@@ -113,6 +114,9 @@ pub(crate) fn write_xml(name: &str, value: &Value, out: &mut String) {
     out.push_str(&open);
     match value {
         Value::Null => {}
+        Value::String(text) if text.is_empty() || text.trim() != text || is_no_text_in_markup(text) => {
+            out.extend(["<![CDATA[", &text.replace("]]>", "]]]]><![CDATA[>"), "]]>"]);
+        }
         Value::String(text) => out.push_str(&escape(text)),
         Value::Array(items) => items.iter().for_each(|item| write_xml(XML_ITEM, item, out)),
         Value::Object(entries) => {

@@ -56,6 +56,11 @@ pub(crate) fn is_placeholder(text: &str) -> bool {
     is_ellipsis(text) || (text.starts_with('<') && text.ends_with('>')) || TYPES.contains(&text)
 }
 
+/// Whether an XML element that holds only this stands for no value.
+pub(crate) fn is_no_text_in_markup(text: &str) -> bool {
+    is_ellipsis(text) || matches!(text, "null" | "None" | "undefined")
+}
+
 pub(crate) fn is_ellipsis(text: &str) -> bool {
     text.len() >= 2 && text.chars().all(|c| matches!(c, '.' | ' ' | '…' | '⋯' | '⋮'))
 }

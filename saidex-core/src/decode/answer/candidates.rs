@@ -8,9 +8,9 @@ use super::{Reading, echo, label, no_answer};
 use crate::decode::wrapper;
 use crate::issue::{Issue, IssueKind, RepairKind};
 use crate::reply::{Body, Fault, FaultKind, Kind, Node, Piece, Scan, Syntax, View};
-use crate::schema::Schema;
+use crate::schema::{Schema, XML_ITEM};
 use crate::shape::Shape;
-use crate::spelling::name::{ANSWER_WORDS, is_one_of, same_key};
+use crate::spelling::name::{ANSWER_WORDS, is_ellipsis, is_one_of, same_key};
 
 const MAX_CANDIDATES: usize = 1000;
 
@@ -268,6 +268,12 @@ impl Finder<'_> {
                 && !wrapper::is_not_an_answer(key)
                 && (holds_several || is_one_of(key, ANSWER_WORDS))
         };
+        let is_like_last_item =
+            |last: &Candidate| node.at(last.node).entries().next().is_some_and(|item| item.key.text() == key);
+        let is_stray_item = key == XML_ITEM || self.found.last().is_some_and(is_like_last_item);
+        if !is_answer && is_stray_item && !is_ellipsis(node.text()) {
+            return Err(FaultKind::Outside.at(name.offset()));
+        }
         Ok(if is_answer { Some(Role::Answer) } else { wrapper::mentions(node, self.shape).then_some(Role::Rival) })
     }
 

@@ -60,6 +60,9 @@ impl Decoder<'_> {
         self.each_item(node, members, |item, member| {
             if insert(&mut set, item) { &mut distinct } else { &mut repeats }.push(member)
         })?;
+        if distinct.len() + repeats.len() > 1 {
+            self.findings.reordered();
+        }
         self.drop_repeats(node, distinct, &repeats)?;
         Ok(set)
     }

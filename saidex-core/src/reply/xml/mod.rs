@@ -14,7 +14,7 @@ use super::{Kind, MAX_DEPTH, Tape, is_elision};
 use crate::issue::RepairKind;
 
 /// The key of text that stands beside child elements or attributes. No field has this name.
-const MIXED_TEXT: &str = "#text";
+pub(crate) const MIXED_TEXT: &str = "#text";
 
 #[derive(Debug)]
 pub(super) struct Reader {
@@ -30,6 +30,7 @@ struct OpenElement {
     cell: u32,
     name: Range<usize>,
     start: usize,
+    is_nil: bool,
 }
 
 /// The text since the last tag, which is being decoded into the tape's buffer.
@@ -180,7 +181,10 @@ impl Reader {
             return FaultKind::WrongClosingTag.stop(self.at);
         };
         if tape.len() == element.cell + 1 {
-            let text = std::mem::take(&mut self.text);
+            let mut text = std::mem::take(&mut self.text);
+            if element.is_nil && text.written.is_none() {
+                text.push_literal(tape, "null", element.start..tag.end);
+            }
             tape.cells[element.cell as usize] = text.cell(tape, text.kind(), self.at);
         } else {
             self.end_mixed_text(tape, source)?;
@@ -205,7 +209,10 @@ impl Reader {
             _ => drop(tape.push(Kind::Key, tag.name.clone())),
         }
         let cell = tape.open(Kind::Element, self.at, 0);
-        self.open.push(OpenElement { cell, name: tag.name.clone(), start: self.at });
+        let is_nil = attributes.iter().any(|(name, value)| {
+            &source.text[name.clone()] == "xsi:nil" && matches!(&source.text[value.clone()], "true" | "1")
+        });
+        self.open.push(OpenElement { cell, name: tag.name.clone(), start: self.at, is_nil });
         for (name, value) in attributes {
             let prefix = source.text[name.clone()].split(':').next();
             if !matches!(prefix, Some("xmlns" | "xsi" | "xml")) {
