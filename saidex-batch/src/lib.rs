@@ -17,6 +17,7 @@ mod rounds;
 
 mod gate;
 
+mod pieces;
 mod progress;
 
 mod worker;

@@ -5,7 +5,8 @@ use std::ops::Range;
 use futures_util::future::BoxFuture;
 use futures_util::{FutureExt, StreamExt, stream};
 use saidex_core::{Error, ErrorKind, Extract, Extractor, Run, Segment, Span, Stats};
-use text_splitter::{ChunkConfig, TextSplitter};
+
+use crate::pieces::overlapping;
 
 /// A piece that is still cut short at this size is a failure.
 const MIN_PIECE_CHARS: usize = 100;
@@ -90,8 +91,8 @@ impl<T: Extract + PartialEq> Splitter<T> {
         Self { extractor, piece_chars: 8000, overlap_chars: 800, concurrency: 4 }
     }
 
-    /// The most characters in a piece, and in an overlap. Make the overlap longer than one item's
-    /// text. It is held to half of the piece.
+    /// The most characters in a piece, and in an overlap. An overlap may be only a third of its
+    /// most, so make that three times one item's text. It is held to half of the piece.
     pub fn pieces(self, chars: usize, overlap_chars: usize) -> Self {
         Self { piece_chars: chars.max(1), overlap_chars, ..self }
     }
@@ -113,11 +114,9 @@ impl<T: Extract + PartialEq> Splitter<T> {
         chars: usize,
         concurrency: usize,
     ) -> BoxFuture<'a, Gathered<T>> {
-        let config = ChunkConfig::new(chars)
-            .with_overlap(self.overlap_chars.min(chars / 2))
-            .unwrap_or_else(|_| ChunkConfig::new(chars));
-        let placed = |(at, piece): (usize, &str)| range.start + at..range.start + at + piece.len();
-        let ranges: Vec<_> = TextSplitter::new(config).chunk_indices(&text[range.clone()]).map(placed).collect();
+        let placed = |piece: Range<usize>| range.start + piece.start..range.start + piece.end;
+        let ranges: Vec<_> =
+            overlapping(&text[range.clone()], chars, self.overlap_chars).into_iter().map(placed).collect();
         async move {
             let mut pieces: Vec<_> =
                 stream::iter(ranges.clone()).map(|range| self.piece(text, range)).buffered(concurrency).collect().await;

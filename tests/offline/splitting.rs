@@ -85,3 +85,35 @@ async fn two_items_on_the_same_bytes_are_one() {
     let gathered = Splitter::new(Vec::<Mention>::extractor(&NeedsContext)).pieces(500, 100).run(&text).await;
     assert_eq!(Vec::from_iter(gathered.complete().unwrap().into_iter().map(|item| item.value.name)), names(&text));
 }
+
+#[tokio::test]
+async fn pieces_overlap_however_long_the_paragraphs_are() {
+    for (gap, words) in [("\n\n", 20), ("\n", 9), (". ", 40), (" ", 1), ("\n\n", 1000)] {
+        let word = |number: usize| format!("@né{number}{}", if number.is_multiple_of(words) { gap } else { " " });
+        let text = format!("\n{}", String::from_iter((0..600).map(word)));
+        let splitter = Splitter::new(Vec::<Mention>::extractor(&Lister { most: 99 })).pieces(500, 100);
+        let items = splitter.run(&text).await.complete().unwrap();
+        assert_eq!(Vec::from_iter(items.iter().map(|item| &item.value.name)), names(&text));
+        let mut pieces = Vec::from_iter(items.into_iter().map(|item| item.piece));
+        pieces.dedup();
+        let chars = |range| str::chars(&text[range]).count();
+        assert!(pieces.iter().all(|piece| chars(piece.clone()) <= 500), "{pieces:?}");
+        let starts_word = |at: usize| at == 0 || text[..at].ends_with(char::is_whitespace);
+        assert!(pieces.iter().all(|piece| starts_word(piece.start)), "{pieces:?}");
+        let mut overlaps = pieces.windows(2).map(|pair| chars(pair[1].start..pair[0].end));
+        assert!(overlaps.all(|overlap| (35..=100).contains(&overlap)), "{pieces:?}");
+    }
+}
+
+#[tokio::test]
+async fn a_text_that_fits_is_one_piece_and_an_overlap_may_be_none() {
+    let runs = async |text: &str, chars, overlap| {
+        Splitter::new(Vec::<Mention>::extractor(&Lister { most: 99 }))
+            .pieces(chars, overlap)
+            .run(text)
+            .await
+            .stats
+            .len()
+    };
+    assert_eq!([runs("a b c", 5, 2).await, runs("a b c d", 3, 0).await, runs("a b", 1, 9).await], [1, 2, 2]);
+}
