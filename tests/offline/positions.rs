@@ -7,7 +7,7 @@ use saidex::{Extract, Issue, IssueKind, Reask, Strategy};
 use serde_json::json;
 
 use crate::types::Person;
-use crate::verdict::{answer, assert_issues};
+use crate::verdict::{answer, assert_issues, rejection};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Extract)]
 struct Code(#[extract(len = 1)] String);
@@ -16,8 +16,13 @@ fn short<'a>(tags: impl IntoIterator<Item = &'a String>) -> Result<(), Issue> {
     tags.into_iter().position(|tag| tag.len() > 1).map_or(Ok(()), |at| Err(Issue::new("too long").at(at)))
 }
 
-async fn patched<T: Extract>(replies: [&str; 2]) -> Option<T> {
-    T::extractor(&Scripted::new(replies)).attempts(2).reask(Reask::Patch).extract("text").await.ok()
+async fn patched<T: Extract>(replies: &[&str]) -> Option<T> {
+    T::extractor(&Scripted::new(replies.to_vec()))
+        .attempts(replies.len() as u32)
+        .reask(Reask::Patch)
+        .extract("text")
+        .await
+        .ok()
 }
 
 #[tokio::test]
@@ -33,7 +38,7 @@ async fn a_position_in_a_set_is_not_taken_for_one_in_the_reply() {
     assert_issues::<Tags>(r#"{"set": ["zz", "a"], "list": ["zz", "a"]}"#, &issues);
     assert_issues::<Tags>(r#"{"set": ["zz"], "list": []}"#, &[("set[0]", IssueKind::Invalid)]);
     assert_issues::<BTreeSet<Code>>(r#"["zz", "a"]"#, &[("[0]", IssueKind::Length)]);
-    let tags = patched::<Tags>([r#"{"set": ["zz", "a"], "list": ["b"]}"#, r#"{"set": ["z", "a"]}"#]).await.unwrap();
+    let tags = patched::<Tags>(&[r#"{"set": ["zz", "a"], "list": ["b"]}"#, r#"{"set": ["z", "a"]}"#]).await.unwrap();
     assert_eq!(Vec::from_iter(tags.set), ["a", "z"]);
 
     let salvaged = answer::<BTreeSet<String>>(r#"["zz", "a"]"#, |extractor| {
@@ -42,8 +47,8 @@ async fn a_position_in_a_set_is_not_taken_for_one_in_the_reply() {
     assert_eq!(salvaged, None);
 }
 
-#[test]
-fn a_position_in_a_sanitized_or_converted_value_is_not_either() {
+#[tokio::test]
+async fn a_position_in_a_sanitized_or_converted_value_is_not_either() {
     #[derive(Clone, Debug, PartialEq, Extract)]
     struct Shelf {
         codes: Vec<Code>,
@@ -58,7 +63,13 @@ fn a_position_in_a_sanitized_or_converted_value_is_not_either() {
     }
     let reply = r#"{"shelf": {"codes": ["zz", "a"]}}"#;
     assert_issues::<Store>(reply, &[("shelf.codes", IssueKind::Length)]);
+    assert!(rejection::<Store>(reply).to_string().starts_with("shelf.codes: in one of its items: expected"));
     assert_eq!(answer::<Store>(reply, |extractor| extractor.keep_good_items()), None);
+    let mended = async |patch| patched::<Store>(&[reply, patch]).await.map(|store| store.shelf.codes.len());
+    assert_eq!(mended(r#"{"shelf.codes": ["z"]}"#).await, None);
+    assert_eq!(mended(r#"{"shelf.codes": "z"}"#).await, None);
+    assert_eq!(mended(r#"{"shelf.codes": ["a"]}"#).await, Some(1));
+    assert_eq!(mended(r#"{"shelf.codes": ["z", "b"]}"#).await, Some(2));
     assert_issues::<Store>(r#"{"shelf": {"codes": ["a", "zz"]}}"#, &[("shelf.codes[1]", IssueKind::Length)]);
 
     #[derive(Debug, Extract)]
@@ -75,17 +86,31 @@ async fn a_mended_item_alone_is_not_the_whole_list() {
     for (second, meaning) in
         [(r#"["z"]"#, None), (r#"["a"]"#, codes(&["a"])), (r#"["b", "z"]"#, codes(&["b", "z"])), ("[]", None)]
     {
-        assert_eq!(patched::<Vec<Code>>([r#"["a", "zz"]"#, second]).await, meaning, "{second}");
+        assert_eq!(patched::<Vec<Code>>(&[r#"["a", "zz"]"#, second]).await, meaning, "{second}");
     }
     let people = [r#"[{"name": "A", "age": 1}, "B, 2"]"#, r#"{"name": "B", "age": 2}"#];
-    assert_eq!(patched::<Vec<Person>>(people).await, None);
+    assert_eq!(patched::<Vec<Person>>(&people).await, None);
+    assert_eq!(patched::<Vec<Person>>(&[people[0], people[1], people[1]]).await, None);
+    assert_eq!(patched::<Vec<Code>>(&[r#"["a", "zz"]"#, "Sorry.", r#"{"[1]": "z"}"#]).await, codes(&["a", "z"]));
+    assert_eq!(patched::<Vec<Code>>(&[r#"["zz", "a", "yy"]"#, r#"["a"]"#]).await, codes(&["a"]));
+    assert_eq!(patched::<Vec<Code>>(&[r#"["zz", "a", "yy"]"#, r#"["a", "y"]"#]).await, None);
+    let withdrawn =
+        [r#"[{"name": "B", "age": 2, "tags": [false]}, {"name": "A", "age": 1}]"#, r#"[{"name": "A", "age": 1}]"#];
+    assert_eq!(patched::<Vec<Person>>(&withdrawn).await, Some(vec![Person::new("A", 1)]));
+
+    #[derive(Debug, Extract)]
+    struct Summary {
+        #[extract(len = 1)]
+        points: Vec<String>,
+    }
+    assert!(patched::<Summary>(&[r#"{"points": ["a", "b"]}"#, r#"{"points": ["a and b"]}"#]).await.is_some());
 
     #[derive(Debug, PartialEq, Extract)]
     struct Parcel {
         weight: u8,
         damage: Option<Vec<String>>,
     }
-    assert_eq!(patched::<Parcel>([r#"{"weight": -1, "damage": []}"#, r#"{"Weight": 1}"#]).await, None);
+    assert_eq!(patched::<Parcel>(&[r#"{"weight": -1, "damage": []}"#, r#"{"Weight": 1}"#]).await, None);
 }
 
 #[test]
@@ -101,4 +126,33 @@ fn a_salvage_neither_shifts_an_array_nor_drops_what_may_be_a_wrapper() {
     let kept = |reply| answer::<Vec<Line>>(reply, |extractor| extractor.keep_good_items());
     assert_eq!(kept(r#"[{"item": []}]"#), Some(json!([])));
     assert_eq!(kept("{\"item\": []}\n{\"item\": \"pen\"}"), Some(json!([{"item": "pen"}])));
+}
+
+#[tokio::test]
+async fn a_span_in_a_set_names_no_position() {
+    #[derive(Debug, Extract)]
+    #[extract(grounded)]
+    struct Names {
+        set: BTreeSet<String>,
+        list: Vec<String>,
+    }
+    let model = Scripted::new([r#"{"set": ["Cy", "Ann"], "list": ["Cy"]}"#]);
+    let spans = Names::extractor(&model).run("Ann, Cy").await.stats.spans;
+    assert_eq!(Vec::from_iter(spans.iter().map(|span| span.path.to_string())), ["set", "set", "list[0]"]);
+}
+
+#[test]
+fn a_sanitize_hook_can_mend_more_items_than_there_are_issues_kept() {
+    #[derive(Debug, Extract)]
+    struct Codes(#[extract(sanitize = shortened)] Vec<Entry>);
+    #[derive(Debug, PartialEq, Extract)]
+    struct Entry {
+        code: Code,
+    }
+    fn shortened(entries: &[Entry]) -> Vec<Entry> {
+        entries.iter().map(|entry| Entry { code: Code(entry.code.0[..1].into()) }).collect()
+    }
+    let reply = |last: &str| format!("[{}{last}]", r#"{"code": "zz"},"#.repeat(150));
+    assert_eq!(saidex::parse::<Codes>(&reply(r#"{"code": "a"}"#)).unwrap().value.0.len(), 151);
+    assert!(saidex::parse::<Codes>(&reply(r#"{"code": "a", "other": 1}"#)).is_err());
 }

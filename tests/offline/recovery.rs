@@ -294,3 +294,16 @@ async fn a_type_s_own_key_is_not_taken_for_the_wrapper_once_it_is_off() {
     let kept = Numbers::extractor(&model).attempts(1).keep_good_items().extract("text").await.unwrap();
     assert_eq!(kept, Numbers::Keyed { value: vec![1] });
 }
+
+#[tokio::test]
+async fn a_salvage_cannot_keep_what_the_model_made_up() {
+    #[derive(Debug, PartialEq, Extract, serde::Serialize)]
+    struct Names(#[extract(grounded)] Vec<String>);
+    let salvaged = async |names: &'static [&str]| {
+        let extractor = Names::extractor(&Scripted::new([r#"["Ann", "Zed"]"#])).attempts(1);
+        let salvage = move |_| Some(Names(names.iter().map(|&name| name.into()).collect()));
+        extractor.on_exhausted(salvage).extract("Ann").await.map(|names| names.0).map_err(|error| error.kind())
+    };
+    assert_eq!(salvaged(&["Zed"]).await, Err(ErrorKind::Hook));
+    assert_eq!(salvaged(&["Ann", "unknown"]).await.unwrap(), ["Ann", "unknown"]);
+}

@@ -199,3 +199,14 @@ async fn a_flattened_map_shows_none_of_its_parent_s_keys() {
     }
     assert_eq!(last_shown::<Named>(r#"{"name": "A", "b": "c"}"#).await, r#"(Named { name: "A", others: _ })"#);
 }
+
+#[tokio::test]
+async fn a_null_for_an_omitted_key_retracts_nothing() {
+    let (with_null, without) = (r#"{"name": "A", "age": 1, "email": null}"#, r#"{"name": "A", "age": 1}"#);
+    for (first, second) in [(with_null, without), (without, with_null)] {
+        let model = Scripted::new([format!("[{first}, {{}}]"), format!("[{second}, {second}]")]).delta_chars(4);
+        let items: Vec<_> =
+            Vec::<Person>::extractor(&model).reask(saidex::Reask::Whole).stream_items("text").collect().await;
+        assert_eq!(Vec::from_iter(items.into_iter().map(Result::unwrap)), [Person::new("A", 1), Person::new("A", 1)]);
+    }
+}

@@ -63,7 +63,12 @@ fn a_wrapper_that_a_flattened_map_could_hold_comes_off_only_if_it_names_the_type
     let (wrapped, call) = (r#"{"result": {"name": "A"}}"#, r#"{"name": "web_search", "arguments": {"name": "A"}}"#);
     assert_issues::<Open<Option<char>>>(wrapped, &[("(root)", IssueKind::Ambiguous)]);
     rejects::<Open<Option<char>>>(&[r#"{"type": "object", "properties": {"name": "A"}}"#, r#"{"open": {"x": 1}}"#]);
-    rejects::<Open<String>>(&[call]);
+    rejects::<Open<String>>(&[
+        call,
+        r#"{"name": "extract_open", "arguments": {"city": "Oslo"}}"#,
+        r#"{"name": "extract_open", "arguments": {"name": "A"}, "caller": "x"}"#,
+    ]);
+    reads(open("Open".to_owned(), json!({"input": "none"})), &[r#"{"name": "Open", "input": "none"}"#]);
     rejects::<Vec<Open<String>>>(&[call]);
     let kept = answer::<Open<String>>(call, |extractor| extractor.strict(true));
     assert_eq!(kept, call.parse().ok());
@@ -117,7 +122,7 @@ fn an_unknown_key_is_not_dropped_if_it_may_hold_the_answer() {
     }
     reads(
         Lax { name: Some('A'), age: None },
-        &[r#"{"name": "A", "employer": {"name": "B"}, "result": {"x": 1}, "output": "no age"}"#],
+        &[r#"{"name": "A", "employer": {"name": "B"}, "result": {"x": 1}, "output": "[no age]"}"#],
     );
     rejects::<Lax>(&[
         r#"{"person": {"name": "A"}}"#,
@@ -127,6 +132,8 @@ fn an_unknown_key_is_not_dropped_if_it_may_hold_the_answer() {
         r#"{"name": "f", "arguments": {"age": 3}}"#,
         r#"{"name": "F", "arguments": "{\"age\": 3}"}"#,
         r#"{"name": "F", "params": {"age": 3}}"#,
+        r#"{"name": "F", "Arguments": {"age": 3}}"#,
+        r#"{"name": "F", "tool_input": {"age": 3}}"#,
         r#"{"lax": {"name": "A"}, "age": 3}"#,
     ]);
     assert_issues::<Vec<Lax>>(r#"[{"error": "none found"}]"#, &[("[0].error", IssueKind::UnknownKey)]);

@@ -217,7 +217,8 @@ fn a_lone_child_is_an_item_only_if_it_is_named_as_one() {
     );
     reads(vec![0_u8, 1], &["<items><n>0</n><n>1</n></items>"]);
     reads(vec![vec![0_u8]], &["<items><row><item>0</item></row></items>"]);
-    rejects::<Vec<u8>>(&["<items><count>0</count></items>"]);
+    let rejection = parse_xml::<Vec<u8>>("<items><count>0</count></items>").unwrap_err();
+    assert_eq!(rejection.issues()[0].message(), "expected a list of <item> elements");
     rejects::<Vec<String>>(&["<items><message>No items found</message></items>"]);
     rejects::<Person>(&["<person><name>A</name><age>1</age><tags/><tags>b</tags></person>"]);
 }
@@ -229,6 +230,13 @@ fn an_item_outside_the_root_is_not_passed_over() {
         vec![1_u8],
         &["<items><item>1</item></items><note>all</note>", "<item>...</item>\n<items><item>1</item></items>"],
     );
+}
+
+#[test]
+fn a_word_about_items_is_no_item() {
+    let person = "<person><name>A</name><age>1</age></person>";
+    reads(Person::new("A", 1), &[&format!("<item>a tag</item>\n{person}"), &format!("{person}\n<item></item>")]);
+    rejects::<Person>(&[&format!("{person}\n<item>a tag</item>")]);
 }
 
 #[test]
@@ -254,5 +262,5 @@ async fn the_texts_of_an_example_read_back() {
     let texts = ["", " ", "null", "None", "...", " a ]]> b\n", "a < b"].map(|text| Some(text.to_owned())).to_vec();
     let model = Scripted::new(["<items/>"]);
     Vec::extractor(&model).strategy(Strategy::Xml).example("text", &texts).extract("text").await.unwrap();
-    reads(texts, &[&model.requests()[0].turns[1].text()]);
+    reads(texts, &[model.requests()[0].turns[1].text()]);
 }

@@ -1,5 +1,5 @@
 use super::{Claim, Context, Span, verify};
-use crate::issue::{Issue, Path, Rejection, Repair, Segment, SkippedCheck};
+use crate::issue::{Issue, IssueKind, Path, PathSet, Rejection, Repair, Segment, SkippedCheck};
 use crate::shape::{Named, Style, Tagging, Variant};
 
 const MAX_ISSUES: usize = 100;
@@ -13,6 +13,8 @@ pub struct Findings<'c> {
     pub(crate) notes: Vec<Note>,
     /// Counts the issues past the limit too.
     pub(super) faults: usize,
+    /// The count just after the last fault past the limit that was not a failed check.
+    last_unlisted: usize,
     pub(super) context: Option<&'c Context>,
 }
 
@@ -42,7 +44,7 @@ pub(crate) struct Record {
     pub skipped: Vec<SkippedCheck>,
     pub flags: Vec<Issue>,
     pub spans: Vec<Span>,
-    pub reordered: Vec<Path>,
+    pub reordered: PathSet,
 }
 
 impl Note {
@@ -59,7 +61,7 @@ impl Note {
 
 impl<'c> Findings<'c> {
     pub(crate) fn new(context: Option<&'c Context>) -> Self {
-        Self { notes: Vec::new(), faults: 0, context }
+        Self { notes: Vec::new(), faults: 0, last_unlisted: 0, context }
     }
 
     /// The present moment.
@@ -79,6 +81,15 @@ impl<'c> Findings<'c> {
 
     #[cold]
     pub(crate) fn report(&mut self, issue: impl FnOnce() -> Issue) {
+        self.fail_check(issue);
+        if self.faults > MAX_ISSUES {
+            self.last_unlisted = self.faults;
+        }
+    }
+
+    /// Reports what a limit or a hook found, which can be withdrawn and checked again.
+    #[cold]
+    pub(super) fn fail_check(&mut self, issue: impl FnOnce() -> Issue) {
         if self.faults < MAX_ISSUES {
             self.notes.push(Note::Issue(issue()));
         }
@@ -87,7 +98,7 @@ impl<'c> Findings<'c> {
 
     /// Notes what a hook or a search found, which may be only a flag.
     pub(crate) fn note(&mut self, issue: Issue) {
-        if issue.is_flag() { self.notes.push(Note::Flag(issue)) } else { self.report(|| issue) }
+        if issue.is_flag() { self.notes.push(Note::Flag(issue)) } else { self.fail_check(|| issue) }
     }
 
     /// Notes that later checks see the items of this value in an order of its own.
@@ -97,13 +108,18 @@ impl<'c> Findings<'c> {
 
     /// Takes back the notes since `mark`.
     pub(crate) fn rewind(&mut self, mark: Mark) -> Vec<Note> {
-        self.faults = mark.faults;
+        (self.faults, self.last_unlisted) = (mark.faults, self.last_unlisted.min(mark.faults));
         self.notes.split_off(mark.notes)
     }
 
-    /// Takes back the issues since `mark` that `is_stale` picks.
-    pub(crate) fn withdraw(&mut self, mark: Mark, is_stale: impl Fn(&Issue) -> bool) {
-        let stale = self.notes.extract_if(mark.notes.., |note| matches!(note, Note::Issue(issue) if is_stale(issue)));
+    /// Takes back what limits and hooks have found since `mark`.
+    pub(crate) fn withdraw_checks(&mut self, mark: Mark) {
+        use IssueKind::{Invalid, Invariant, Length, Pattern, Range};
+        let is_check = |issue: &Issue| matches!(issue.kind(), Length | Range | Pattern | Invalid | Invariant);
+        if self.last_unlisted <= mark.faults {
+            self.faults = self.faults.min(MAX_ISSUES.max(mark.faults));
+        }
+        let stale = self.notes.extract_if(mark.notes.., |note| matches!(note, Note::Issue(issue) if is_check(issue)));
         self.faults -= stale.count();
     }
 
@@ -148,9 +164,8 @@ impl<'c> Findings<'c> {
         }
         for note in &mut self.notes {
             match note {
-                Note::Reordered(path) => record.reordered.push(std::mem::take(path)),
-                // A patch or a salvage would take the position for one in the reply, and lose a good item.
-                Note::Issue(issue) => issue.path_mut().end_before_positions_in(&record.reordered),
+                Note::Reordered(path) => record.reordered.insert(std::mem::take(path)),
+                Note::Issue(issue) | Note::Flag(issue) => issue.leave_out_positions(&record.reordered),
                 _ => {}
             }
         }
@@ -161,7 +176,10 @@ impl<'c> Findings<'c> {
             self.context.filter(|_| !claims.is_empty()).map(|context| verify(claims, context)).into_iter().flatten()
         {
             match verdict {
-                Ok(span) => record.spans.push(span),
+                Ok(mut span) => {
+                    record.reordered.cut_positions(&mut span.path);
+                    record.spans.push(span);
+                }
                 Err(issue) => self.note(issue),
             }
         }

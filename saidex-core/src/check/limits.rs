@@ -53,7 +53,7 @@ impl Findings<'_> {
 
     fn verdict(&mut self, passes: bool, issue: impl FnOnce() -> Issue) -> bool {
         if !passes {
-            self.report(issue);
+            self.fail_check(issue);
         }
         passes
     }

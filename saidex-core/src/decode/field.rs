@@ -130,9 +130,7 @@ impl Decoder<'_> {
 
     /// Runs the checks inside a changed value again, in place of those on the old one.
     pub fn recheck<T: Decode>(&mut self, value: &T, slot: &Slot<'_>) {
-        use IssueKind::{Invalid, Invariant, Length, Pattern, Range};
-        self.findings
-            .withdraw(slot.mark, |issue| matches!(issue.kind(), Length | Range | Pattern | Invalid | Invariant));
+        self.findings.withdraw_checks(slot.mark);
         value.check_value(&mut self.findings);
     }
 

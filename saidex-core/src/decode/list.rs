@@ -16,7 +16,7 @@ const MAX_RESERVED_ITEMS: usize = 4096;
 const NOTHING: &[&str] = &["", "n/a", "na", "none", "null", "nil", "unknown", "empty", "not specified", "not provided"];
 
 /// Names for the XML element of any list's item.
-const ITEM_WORDS: &[&str] = &[XML_ITEM, "element", "entry", "li", "value"];
+const ITEM_WORDS: &[&str] = &[XML_ITEM, "element", "entry", "li", "name", "value"];
 
 /// The items of a list: a node's own, or ones picked from around it.
 #[derive(Clone)]
@@ -111,7 +111,11 @@ impl Decoder<'_> {
             return Ok(node.items().map(|item| item.index).collect());
         }
         if self.strict || self.on_tape.not_lone == node.index || !can_stand_alone(node, item) {
-            return Err(Miss::Form);
+            let in_items = || {
+                Issue::expecting(IssueKind::Type, format!("a list of <{XML_ITEM}> elements"))
+                    .with_code(shape.mismatch_code())
+            };
+            return Err(if node.kind() == Kind::Element { self.fail(node, in_items) } else { Miss::Form });
         }
         self.repair(node, RepairKind::Listed);
         Ok(vec![node.index])

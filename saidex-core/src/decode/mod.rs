@@ -20,7 +20,7 @@ mod wrapper;
 
 use std::fmt;
 
-pub(crate) use answer::{Answer, Reading, no_answer, read_answer};
+pub(crate) use answer::{Answer, Reading, no_answer, read_answer, same_answer};
 pub use decoder::{Decoded, Decoder, Miss};
 pub use field::Slot;
 pub(crate) use live::Live;

@@ -28,8 +28,8 @@ const NOT_ANSWERS: &[&str] = &[
 /// The longest name that providers allow a tool.
 const MAX_NAME_BYTES: usize = 64;
 
-const ARGUMENT_KEYS: &[&str] = &["arguments", "parameters", "params", "args", "input", "function"];
-const CALL_KEYS: &[&str] = &["name", "type", "id", "tool", "tool_name", "function", "call_id"];
+const ARGUMENT_KEYS: &[&str] = &["arguments", "parameters", "params", "args", "input", "tool_input", "function"];
+const CALL_KEYS: &[&str] = &["name", "type", "id", "tool", "tool_name", "function", "call_id", "index"];
 const SCHEMA_KEYS: &[&str] = &["$schema", "type", "title", "description", "required", "additionalProperties"];
 
 pub(super) fn is_not_an_answer(key: &str) -> bool {
@@ -101,7 +101,12 @@ pub(super) fn wrapping<'n>(node: Node<'n>, shape: &'static Shape) -> Option<Wrap
         }
         _ => {
             let payload = envelope(node, shape, ARGUMENT_KEYS, CALL_KEYS)
-                .or_else(|| envelope(node, shape, &["properties"], SCHEMA_KEYS))?;
+                .or_else(|| envelope(node, shape, &["properties"], SCHEMA_KEYS));
+            let Some(payload) = payload else {
+                let is_call = || node.entries().any(|entry| is_payload(entry, shape, ARGUMENT_KEYS));
+                let is_own_call = node.get("name").is_some_and(|name| is_call() && names_type(name, shape));
+                return (is_own_call && shape.keeps_other_keys()).then_some(Wrapping::Unclear);
+            };
             (payload, shape.core().keeps_other_keys() && !is_named(node, shape))
         }
     };
@@ -126,9 +131,9 @@ pub(super) fn may_hold_answer(
     is_declared: impl Fn(&str) -> bool,
 ) -> bool {
     let key = key.text();
-    (is_one_of(key, ANSWER_WORDS) || ARGUMENT_KEYS.contains(&key) || shape.is_named_by(key))
+    (is_one_of(key, ANSWER_WORDS) || is_one_of(key, ARGUMENT_KEYS) || shape.is_named_by(key))
         && !is_declared(key)
-        && holds_key(value, |text| text.text().trim_start().starts_with(['{', '[']), is_declared)
+        && holds_key(value, |text| text.text().trim_start_matches(['[', ' ', '\n']).starts_with('{'), is_declared)
 }
 
 fn is_named(envelope: Node<'_>, shape: &'static Shape) -> bool {
@@ -148,14 +153,15 @@ fn is_identifier(name: Node<'_>) -> bool {
         && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-'))
 }
 
+fn is_payload(Entry { key, value }: Entry<'_>, shape: &'static Shape, payload_keys: &[&str]) -> bool {
+    let holds_object = value.kind() == Kind::Object || value.bytes().starts_with(b"{");
+    holds_object && is_one_of(key.text(), payload_keys) && !shape.core().declares(key.text())
+}
+
 /// The payload of a tool call, or of a schema that was filled with values.
 fn envelope<'n>(node: Node<'n>, shape: &'static Shape, payload_keys: &[&str], other_keys: &[&str]) -> Option<Node<'n>> {
     let core = shape.core();
-    let is_payload = |entry: &Entry<'_>| {
-        let holds_object = entry.value.kind() == Kind::Object || entry.value.bytes().starts_with(b"{");
-        holds_object && payload_keys.contains(&entry.key.text()) && !core.declares(entry.key.text())
-    };
-    let payload = node.entries().find(is_payload)?.value;
+    let payload = node.entries().find(|&entry| is_payload(entry, shape, payload_keys))?.value;
     // Without such a sign, `{"name": "Ann", "input": {"name": "cv.pdf"}}` is as likely the value itself.
     let is_marked =
         || is_named(node, shape) || node.get("type").is_some() || node.get("name").is_some_and(is_identifier);

@@ -6,7 +6,7 @@ use super::hooks::Candidate;
 use super::judge::Judged;
 use super::run::Runner;
 use crate::decode::{Decode, Reading, read_answer, recheck, without_items};
-use crate::issue::{Path, Repair, RepairKind, Segment};
+use crate::issue::{Issue, IssueKind, Path, PathSet, Repair, RepairKind, Segment};
 use crate::outcome::{Amendment, Error, ErrorKind, Outcome, Strategy};
 
 /// Each round drops the items of up to 100 issues.
@@ -98,10 +98,30 @@ impl<T: Decode> Runner<'_, T> {
         let before = value.as_ref().map_or(Ok(json.clone()), |value| self.serialised(value))?;
         let issues = record.rejection.map(|rejection| rejection.issues).unwrap_or_default();
         let Some(value) = salvage(Candidate { value, json: json.clone(), issues }) else { return Ok(None) };
+        // The hook may put in values of its own, but not keep one that the model made up.
+        let (made_up, mut kept) = (self.ungrounded(&before), self.ungrounded(&self.serialised(&value)?));
+        kept.retain(|issue| made_up.iter().any(|earlier| earlier.received() == issue.received()));
+        if !kept.is_empty() {
+            return Err(self.refuse_amendment(kept, "on_exhausted"));
+        }
         (self.stats.repairs, self.stats.spans, self.stats.answer) = (record.repairs, record.spans, Some(json));
         self.stats.issues.extend(record.flags);
         self.amended(&before, &value, "on_exhausted")?;
         Ok(Some(value))
+    }
+
+    fn ungrounded(&self, serialised: &str) -> Vec<Issue> {
+        let reading = Reading { context: Some(&self.context), ..Reading::of_serialised() };
+        let issues =
+            read_answer::<T>(serialised, &reading).1.record.rejection.into_iter().flat_map(|found| found.issues);
+        issues.filter(|issue| issue.kind() == IssueKind::Ungrounded).collect()
+    }
+
+    fn refuse_amendment(&mut self, issues: Vec<Issue>, hook: &str) -> Error {
+        self.stats.answer = None;
+        self.stats.issues.extend_from_slice(&issues);
+        self.last_issues = issues;
+        Error::new(ErrorKind::Hook, format!("the value from the `{hook}` hook does not pass the checks"))
     }
 
     fn serialised(&self, value: &T) -> Result<String, Error> {
@@ -112,20 +132,16 @@ impl<T: Decode> Runner<'_, T> {
     /// Checks what a hook made of the value that serialised as `before`, and puts it on record.
     fn amended(&mut self, before: &str, value: &T, hook: &str) -> Result<(), Error> {
         if let Some(rejection) = recheck(value, Some(&self.context)).rejection {
-            self.stats.answer = None;
-            self.stats.issues.extend_from_slice(&rejection.issues);
-            self.last_issues = rejection.issues;
-            return Err(Error::new(
-                ErrorKind::Hook,
-                format!("the value from the `{hook}` hook does not pass the checks"),
-            ));
+            return Err(self.refuse_amendment(rejection.issues, hook));
         }
         let after = self.serialised(value)?;
         let [old, new] = [before, &after].map(|json| json.parse::<Value>().unwrap_or_default());
         let stats = &mut self.stats;
         differences(&old, &new, &Path::default(), &mut stats.amendments);
         if !stats.amendments.is_empty() {
-            stats.spans.retain(|span| !stats.amendments.iter().any(|amendment| span.path.starts_with(&amendment.path)));
+            let mut changed = PathSet::default();
+            stats.amendments.iter().for_each(|amendment| changed.insert(amendment.path.clone()));
+            stats.spans.retain(|span| changed.depth_around(&span.path).is_none());
             stats.answer = read_answer::<T>(&after, &Reading::of_serialised()).1.json.or(Some(after));
         }
         Ok(())

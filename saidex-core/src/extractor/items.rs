@@ -10,9 +10,9 @@ use serde_json::value::RawValue;
 use super::stream::{Step, Watched};
 use super::{Extract, Extractor};
 use crate::check::Context;
+use crate::decode::same_answer;
 use crate::outcome::{Error, ErrorKind, Outcome, Run, Stats};
 use crate::prompt::Input;
-use crate::reply::same_json;
 
 /// A `Stream` of the finished, checked items of a list. Dropping it cancels the request.
 ///
@@ -55,7 +55,7 @@ impl<T: Extract> Items<T> {
             let position = self.position?;
             let (item, json) = live.next_item(&options.reading(*strategy, Some(self.context.as_ref()?)))?;
             let earlier = self.delivered.get(position);
-            self.position = earlier.is_none_or(|earlier| same_json(Some(earlier), Some(&json))).then_some(position + 1);
+            self.position = earlier.is_none_or(|earlier| same_answer::<T>(earlier, &json)).then_some(position + 1);
             if earlier.is_none() {
                 self.delivered.push(json);
                 return Some(item);
@@ -69,11 +69,8 @@ impl<T: Extract> Items<T> {
         let mut items = result?;
         let accepted: Vec<&RawValue> =
             stats.answer.as_deref().and_then(|json| serde_json::from_str(json).ok()).unwrap_or_default();
-        let kept = self
-            .delivered
-            .iter()
-            .zip(accepted)
-            .take_while(|(delivered, item)| same_json(Some(delivered), Some(item.get())));
+        let kept =
+            self.delivered.iter().zip(accepted).take_while(|(delivered, item)| same_answer::<T>(delivered, item.get()));
         let kept = kept.count();
         if kept < self.delivered.len() {
             stats.outcome = Outcome::Failed(ErrorKind::Retracted);

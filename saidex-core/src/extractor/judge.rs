@@ -3,7 +3,7 @@
 use futures_util::future::try_join_all;
 
 use super::hooks::Hooks;
-use crate::check::{Context, Findings, Note, Record};
+use crate::check::{Context, Findings, Record};
 use crate::decode::{Answer, Decode, RawEntries, Reading, no_answer, read_answer};
 use crate::issue::{Issue, IssueKind, Rejection, Repair};
 use crate::outcome::{Error, ErrorKind};
@@ -77,10 +77,12 @@ impl<T: Decode> Judged<T> {
         };
         let verdicts = try_join_all(hooks.validators.iter().map(|validate| validate(value, context))).await;
         let mut findings = Findings::new(None);
-        findings.notes.extend(self.record.reordered.drain(..).map(Note::Reordered));
         let issues = verdicts
             .map_err(|error| Error::new(ErrorKind::Hook, format!("a validator failed: {error}")).caused_by(error))?;
-        issues.into_iter().flatten().for_each(|issue| findings.note(issue));
+        for mut issue in issues.into_iter().flatten() {
+            issue.leave_out_positions(&self.record.reordered);
+            findings.note(issue);
+        }
         let mut found = findings.into_record();
         self.record.rejection = found.rejection;
         self.record.flags.append(&mut found.flags);

@@ -32,7 +32,7 @@ pub(super) struct Options {
     pub sampling: Sampling,
     instructions: String,
     examples: Vec<(Input, Value)>,
-    strict: bool,
+    pub strict: bool,
     locale: Locale,
     values: Vec<Arc<dyn Any + Send + Sync>>,
     /// The first option that was set wrongly. Every run fails with it.

@@ -127,19 +127,22 @@ impl<T: Decode> Runner<'_, T> {
             let Some(rejection) = self.reject(&judged) else { return Ok(judged) };
 
             let said = judged.json.clone().unwrap_or_else(|| reply.answer().trim().to_owned());
-            patch = judged
-                .json
-                .as_deref()
-                .filter(|_| conversation.can_patch(&reply))
-                .and_then(|json| self.plan_patch(json, &rejection));
-            if judged.json.is_some() {
+            // After a reply that gave nothing the whole is asked for, but the next may still answer the patch.
+            let is_readable = judged.json.is_some();
+            if let Some(json) = &judged.json {
+                patch = conversation.can_patch(&reply).then(|| self.plan_patch(json, &rejection)).flatten();
                 self.stats.candidate.clone_from(&judged.json);
                 self.candidate = Some(judged);
             }
             if let Some(cause) = self.cause_to_stop(same_json(last_said.as_deref(), Some(&said)), attempt, model) {
                 return Err(Error::new(ErrorKind::Rejected, cause));
             }
-            conversation.reask(reply, self.stats.candidate.as_deref(), &rejection, patch.as_ref());
+            conversation.reask(
+                reply,
+                self.stats.candidate.as_deref(),
+                &rejection,
+                patch.as_ref().filter(|_| is_readable),
+            );
             last_said = Some(said);
             tell(&mut self.watcher, || Progress::Reask(rejection.issues)).await;
         }

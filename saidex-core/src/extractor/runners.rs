@@ -45,7 +45,8 @@ impl<T: Extract> Extractor<T> {
             Outcome::Failed(kind) => return Some(Err(Error::restored(kind, error?, stats))),
             _ => {}
         }
-        let (value, answer) = read_answer(stats.answer.as_deref()?, &Reading::default());
+        let (value, answer) =
+            read_answer(stats.answer.as_deref()?, &Reading { strict: self.options.strict, ..Reading::default() });
         value.filter(|_| answer.record.rejection.is_none()).map(Ok)
     }
 }

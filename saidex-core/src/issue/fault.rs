@@ -3,9 +3,11 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Path, Segment, excerpt};
+use super::{Path, PathSet, Segment, excerpt};
 
 const MAX_RECEIVED_CHARS: usize = 120;
+
+const IN_AN_ITEM: &str = "in one of its items: ";
 
 /// One reason why a value was not accepted.
 ///
@@ -194,6 +196,17 @@ impl Issue {
 
     pub(crate) fn set_received(&mut self, received: &str) {
         self.0.received = Some(excerpt(received, MAX_RECEIVED_CHARS));
+    }
+
+    /// For an issue whose positions may not be those of the reply. A patch or a salvage would hit another item.
+    pub(crate) fn leave_out_positions(&mut self, reordered: &PathSet) {
+        if reordered.cut_positions(&mut self.0.path) {
+            self.0.message = format!("{IN_AN_ITEM}{}", self.0.message).into();
+        }
+    }
+
+    pub(crate) fn has_lost_its_position(&self) -> bool {
+        self.message().starts_with(IN_AN_ITEM)
     }
 
     pub(crate) fn set_kind(&mut self, kind: IssueKind) {

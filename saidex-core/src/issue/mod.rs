@@ -8,6 +8,7 @@ mod repair;
 
 pub use excerpt::excerpt;
 pub use fault::{Issue, IssueKind};
+pub(crate) use path::PathSet;
 pub use path::{Path, Segment};
 pub use rejection::Rejection;
 pub use repair::{Repair, RepairKind, SkippedCheck};

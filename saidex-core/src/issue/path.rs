@@ -1,4 +1,5 @@
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
@@ -44,15 +45,6 @@ impl Path {
 
     pub(crate) fn prefix(&self, steps: usize) -> Self {
         Self(self.0[..steps].to_vec())
-    }
-
-    /// Cuts the path at its first position inside any of these values.
-    pub(crate) fn end_before_positions_in(&mut self, values: &[Self]) {
-        let Some(depth) = values.iter().filter(|value| self.starts_with(value)).map(|value| value.0.len()).min() else {
-            return;
-        };
-        let keys = self.0[depth..].iter().take_while(|segment| matches!(segment, Segment::Key(_))).count();
-        self.0.truncate(depth + keys);
     }
 
     pub(crate) fn push(&mut self, segment: Segment) {
@@ -109,4 +101,26 @@ impl fmt::Display for Path {
 
 fn is_awkward(key: &str) -> bool {
     key.is_empty() || !key.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '-'))
+}
+
+/// Places in a value, for asking which of them a path goes through.
+#[derive(Debug, Default)]
+pub(crate) struct PathSet(BTreeSet<Vec<Segment>>);
+
+impl PathSet {
+    pub fn insert(&mut self, path: Path) {
+        self.0.insert(path.0);
+    }
+
+    /// The length of the outermost place that `path` is at or in.
+    pub fn depth_around(&self, path: &Path) -> Option<usize> {
+        (0..=path.0.len()).find(|&depth| self.0.contains(&path.0[..depth]))
+    }
+
+    /// Cuts the path at its first position inside any of the places. True if it had one.
+    pub fn cut_positions(&self, path: &mut Path) -> bool {
+        let is_position = |&at: &usize| matches!(path.0[at], Segment::Index(_));
+        let first = self.depth_around(path).and_then(|depth| (depth..path.0.len()).find(is_position));
+        first.inspect(|&at| path.0.truncate(at)).is_some()
+    }
 }

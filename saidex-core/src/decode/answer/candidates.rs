@@ -270,8 +270,9 @@ impl Finder<'_> {
         };
         let is_like_last_item =
             |last: &Candidate| node.at(last.node).entries().next().is_some_and(|item| item.key.text() == key);
-        let is_stray_item = key == XML_ITEM || self.found.last().is_some_and(is_like_last_item);
-        if !is_answer && is_stray_item && !is_ellipsis(node.text()) {
+        let may_be_ours = self.shape.item().is_some() || self.has_answer();
+        let is_stray_item = (key == XML_ITEM && may_be_ours) || self.found.last().is_some_and(is_like_last_item);
+        if !is_answer && is_stray_item && !node.is_empty() && !is_ellipsis(node.text()) {
             return Err(FaultKind::Outside.at(name.offset()));
         }
         Ok(if is_answer { Some(Role::Answer) } else { wrapper::mentions(node, self.shape).then_some(Role::Rival) })

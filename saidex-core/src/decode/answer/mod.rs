@@ -16,7 +16,7 @@ use candidates::{Candidate, Role};
 use super::{Decode, Decoder, canonical, wrapper};
 use crate::check::{Context, Record};
 use crate::issue::{Issue, IssueKind, Path, Repair, RepairKind};
-use crate::reply::{Kind, MAX_REPLY_BYTES, Node, Scan, Syntax, View, same_json};
+use crate::reply::{Kind, MAX_REPLY_BYTES, Node, Scan, Syntax, View, same_json, with_root};
 use crate::shape::Shape;
 use crate::spelling::Locale;
 
@@ -64,6 +64,18 @@ pub(crate) fn read_answer<T: Decode>(reply: &str, reading: &Reading<'_>) -> (Opt
         Ok(answer) => (value.filter(|_| answer.json.is_some() || answer.record.rejection.is_none()), answer),
         Err(issue) => (None, issue.into()),
     }
+}
+
+/// Whether two clean answers say the same, where a null may stand for an omitted key.
+pub(crate) fn same_answer<T: Decode>(a: &str, b: &str) -> bool {
+    let without_nulls = |json| {
+        with_root(json, |root| {
+            let mut decoder = Reading::default().decoder();
+            decoder.omits_nulls = true;
+            decoder.value::<T>(root).ok().map(|_| decoder.json(root))
+        })
+    };
+    same_json(Some(a), Some(b)) || same_json(without_nulls(a).as_deref(), without_nulls(b).as_deref())
 }
 
 pub(crate) fn no_answer() -> Issue {
