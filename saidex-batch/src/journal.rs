@@ -177,6 +177,13 @@ impl Journal {
     }
 }
 
+/// Closing is not enough: a child process that is just being started shares the file, and so its lock.
+impl Drop for Journal {
+    fn drop(&mut self) {
+        let _ = self.file.unlock();
+    }
+}
+
 /// The extractor's fingerprint, or none if the header is torn. Any other file is refused, and so never cut.
 fn read_header(line: &[u8]) -> io::Result<Option<String>> {
     let line = line.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(line);
@@ -195,6 +202,16 @@ fn read_header(line: &[u8]) -> io::Result<Option<String>> {
 #[cfg(all(test, target_os = "linux"))]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_lock_ends_with_the_journal_although_its_file_is_shared() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let journal = Journal::open(file.path(), "0".into()).unwrap();
+        let _inherited = journal.file.try_clone().unwrap();
+        assert!(Journal::open(file.path(), "0".into()).is_err());
+        drop(journal);
+        assert!(Journal::open(file.path(), "0".into()).is_ok());
+    }
 
     #[test]
     fn a_full_disk_is_an_error_and_nothing_is_written_after_it() {
