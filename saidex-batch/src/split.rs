@@ -139,7 +139,14 @@ impl<T: Extract + PartialEq> Splitter<T> {
             // Last first, so that each piece is compared with all that its neighbour found.
             for (at, mut overlap) in overlaps.into_iter().rev() {
                 let (before, after) = pieces.split_at_mut(at);
-                drop_duplicates(&before[at - 1].items, &std::mem::take(&mut overlap.items), &mut after[0].items);
+                let beyond = text.get(ranges[at - 1].end..ranges[at].end).unwrap_or_default();
+                let recurs = |span: &Span| beyond.contains(&text[span.range.clone()]);
+                drop_duplicates(
+                    &before[at - 1].items,
+                    &std::mem::take(&mut overlap.items),
+                    &mut after[0].items,
+                    recurs,
+                );
                 after[0].append(overlap);
             }
             let mut all = Gathered::new();
@@ -181,11 +188,17 @@ fn locate<T>(values: Vec<T>, spans: &[Span], piece: &Range<usize>) -> Vec<Locate
     items
 }
 
-fn drop_duplicates<T: PartialEq>(before: &[Located<T>], overlap: &[Located<T>], after: &mut Vec<Located<T>>) {
+/// `recurs` says whether a span's text is in the later piece again, where a true repeat may stand.
+fn drop_duplicates<T: PartialEq>(
+    before: &[Located<T>],
+    overlap: &[Located<T>],
+    after: &mut Vec<Located<T>>,
+    recurs: impl Fn(&Span) -> bool,
+) {
     let mut duplicates: Vec<_> = overlap.iter().map(|item| &item.value).collect();
     // Out of its context the overlap may give nothing, but two items on the same bytes are still one.
     let places = |item: &Located<T>| item.spans.iter().map(|span| span.range.clone()).collect::<Vec<_>>();
-    for item in before.iter().filter(|item| !item.spans.is_empty()) {
+    for item in before.iter().filter(|item| !item.spans.iter().all(&recurs)) {
         if !duplicates.contains(&&item.value)
             && after.iter().any(|other| other.value == item.value && places(other) == places(item))
         {

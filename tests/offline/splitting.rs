@@ -117,3 +117,24 @@ async fn a_text_that_fits_is_one_piece_and_an_overlap_may_be_none() {
     };
     assert_eq!([runs("a b c", 5, 2).await, runs("a b c d", 3, 0).await, runs("a b", 1, 9).await], [1, 2, 2]);
 }
+
+#[tokio::test]
+async fn a_repeat_stays_although_its_text_is_in_the_overlap_too() {
+    /// A piece that starts or ends between the two words does not list them.
+    #[derive(Clone)]
+    struct Pairs;
+
+    #[async_trait]
+    impl Provider for Pairs {
+        async fn complete(&self, request: &Request) -> Result<Response, Error> {
+            let count = request.turns[0].text().matches("by Ann").count();
+            Ok(Response::text(json!(vec![json!({"name": "Ann"}); count]).to_string()))
+        }
+    }
+    for (before, blank) in (150..210).flat_map(|before| [(before, 0), (before - 40, 80)]) {
+        let (lead, gap) = ("w ".repeat(before) + &" ".repeat(blank), "w ".repeat(100));
+        let text = format!("{lead}by Ann {gap}by Ann {gap}");
+        let gathered = Splitter::new(Vec::<Mention>::extractor(&Pairs)).pieces(500, 100).run(&text).await;
+        assert_eq!(gathered.complete().unwrap().len(), 2, "{before} {blank}");
+    }
+}
