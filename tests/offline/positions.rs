@@ -68,6 +68,8 @@ async fn a_position_in_a_sanitized_or_converted_value_is_not_either() {
     let mended = async |patch| patched::<Store>(&[reply, patch]).await.map(|store| store.shelf.codes.len());
     assert_eq!(mended(r#"{"shelf.codes": ["z"]}"#).await, None);
     assert_eq!(mended(r#"{"shelf.codes": "z"}"#).await, None);
+    assert_eq!(mended(r#"{"shelf": {"codes": ["z"]}}"#).await, None);
+    assert_eq!(mended(r#"{"shelf": {"codes": ["z", "a"]}}"#).await, Some(2));
     assert_eq!(mended(r#"{"shelf.codes": ["a"]}"#).await, Some(1));
     assert_eq!(mended(r#"{"shelf.codes": ["z", "b"]}"#).await, Some(2));
     assert_issues::<Store>(r#"{"shelf": {"codes": ["a", "zz"]}}"#, &[("shelf.codes[1]", IssueKind::Length)]);
@@ -93,7 +95,14 @@ async fn a_mended_item_alone_is_not_the_whole_list() {
     assert_eq!(patched::<Vec<Person>>(&[people[0], people[1], people[1]]).await, None);
     assert_eq!(patched::<Vec<Code>>(&[r#"["a", "zz"]"#, "Sorry.", r#"{"[1]": "z"}"#]).await, codes(&["a", "z"]));
     assert_eq!(patched::<Vec<Code>>(&[r#"["zz", "a", "yy"]"#, r#"["a"]"#]).await, codes(&["a"]));
-    assert_eq!(patched::<Vec<Code>>(&[r#"["zz", "a", "yy"]"#, r#"["a", "y"]"#]).await, None);
+    assert_eq!(patched::<Vec<Code>>(&[r#"["zz", "a", "yy"]"#, r#"["a", "y"]"#]).await, codes(&["a", "y"]));
+    let alike = [
+        r#"[{"name": "A", "age": 1}, {"name": "A", "age": -1, "email": "a@b"}]"#,
+        r#"{"name": "A", "age": 1, "email": "a@b"}"#,
+    ];
+    assert_eq!(patched::<Vec<Person>>(&alike).await, None);
+    let without_empty = [r#"{"name": "A", "age": -1, "tags": []}"#, r#"{"name": "A", "age": 1}"#];
+    assert_eq!(patched::<Person>(&without_empty).await, Some(Person::new("A", 1)));
     let withdrawn =
         [r#"[{"name": "B", "age": 2, "tags": [false]}, {"name": "A", "age": 1}]"#, r#"[{"name": "A", "age": 1}]"#];
     assert_eq!(patched::<Vec<Person>>(&withdrawn).await, Some(vec![Person::new("A", 1)]));
@@ -154,5 +163,5 @@ fn a_sanitize_hook_can_mend_more_items_than_there_are_issues_kept() {
     }
     let reply = |last: &str| format!("[{}{last}]", r#"{"code": "zz"},"#.repeat(150));
     assert_eq!(saidex::parse::<Codes>(&reply(r#"{"code": "a"}"#)).unwrap().value.0.len(), 151);
-    assert!(saidex::parse::<Codes>(&reply(r#"{"code": "a", "other": 1}"#)).is_err());
+    assert!(!rejection::<Codes>(&reply(r#"{"code": "a", "other": 1}"#)).issues().is_empty());
 }

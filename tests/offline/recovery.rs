@@ -305,5 +305,16 @@ async fn a_salvage_cannot_keep_what_the_model_made_up() {
         extractor.on_exhausted(salvage).extract("Ann").await.map(|names| names.0).map_err(|error| error.kind())
     };
     assert_eq!(salvaged(&["Zed"]).await, Err(ErrorKind::Hook));
-    assert_eq!(salvaged(&["Ann", "unknown"]).await.unwrap(), ["Ann", "unknown"]);
+    assert_eq!(salvaged(&["Ann", "unknown"]).await, Err(ErrorKind::Hook));
+    assert_eq!(salvaged(&["Ann"]).await.unwrap(), ["Ann"]);
+
+    #[derive(Debug, Extract, serde::Serialize)]
+    struct Hidden {
+        #[extract(grounded)]
+        #[serde(skip_serializing)]
+        name: Option<String>,
+    }
+    let extractor = Hidden::extractor(&Scripted::new([r#"{"name": "Zed"}"#])).attempts(1);
+    let kept = extractor.on_exhausted(|candidate| candidate.value).extract("Ann").await;
+    assert_eq!(kept.map(|hidden| hidden.name).unwrap_err().kind(), ErrorKind::Hook);
 }

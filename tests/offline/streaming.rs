@@ -210,3 +210,17 @@ async fn a_null_for_an_omitted_key_retracts_nothing() {
         assert_eq!(Vec::from_iter(items.into_iter().map(Result::unwrap)), [Person::new("A", 1), Person::new("A", 1)]);
     }
 }
+
+#[tokio::test]
+async fn a_null_that_chooses_another_variant_retracts_the_item() {
+    #[derive(Debug, PartialEq, Extract)]
+    #[serde(untagged)]
+    enum Size {
+        Plain { width: u8 },
+        Full { width: u8, height: Option<u8> },
+    }
+    let model = Scripted::new([r#"[{"width": 1}, {}]"#, r#"[{"width": 1, "height": null}]"#]).delta_chars(4);
+    let items = Vec::<Size>::extractor(&model).reask(saidex::Reask::Whole).stream_items("text");
+    let items: Vec<_> = items.map(|item| item.map_err(|error| error.kind())).collect().await;
+    assert_eq!(items, [Ok(Size::Plain { width: 1 }), Err(ErrorKind::Retracted)]);
+}

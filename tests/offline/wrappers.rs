@@ -130,9 +130,9 @@ fn an_unknown_key_is_not_dropped_if_it_may_hold_the_answer() {
         r#"{"reasoning": "x", "answer": {"name": "A"}}"#,
         r#"{"age": null, "answer": {"name": "A"}}"#,
         r#"{"name": "f", "arguments": {"age": 3}}"#,
-        r#"{"name": "F", "arguments": "{\"age\": 3}"}"#,
+        r#"{"name": "F", "arguments": "\r\n{\"age\": 3}"}"#,
         r#"{"name": "F", "params": {"age": 3}}"#,
-        r#"{"name": "F", "Arguments": {"age": 3}}"#,
+        r#"{"name": "f", "Input": {"name": "B"}}"#,
         r#"{"name": "F", "tool_input": {"age": 3}}"#,
         r#"{"lax": {"name": "A"}, "age": 3}"#,
     ]);

@@ -116,9 +116,11 @@ impl<'c> Findings<'c> {
     pub(crate) fn withdraw_checks(&mut self, mark: Mark) {
         use IssueKind::{Invalid, Invariant, Length, Pattern, Range};
         let is_check = |issue: &Issue| matches!(issue.kind(), Length | Range | Pattern | Invalid | Invariant);
-        if self.last_unlisted <= mark.faults {
-            self.faults = self.faults.min(MAX_ISSUES.max(mark.faults));
+        // The value is rejected anyway, and without these it would be for no reason that is listed.
+        if self.last_unlisted > mark.faults {
+            return;
         }
+        self.faults = self.faults.min(MAX_ISSUES.max(mark.faults));
         let stale = self.notes.extract_if(mark.notes.., |note| matches!(note, Note::Issue(issue) if is_check(issue)));
         self.faults -= stale.count();
     }

@@ -67,7 +67,8 @@ impl Decoder<'_> {
             self.findings.report(|| Issue::expecting(IssueKind::Missing, shape.expectation()));
             return Err(Miss::Reported);
         }
-        let is_null_field = slot.node.kind() == Kind::Null && !slot.field().name.is_empty();
+        // In an untagged union, the key may be what tells the variant.
+        let is_null_field = slot.node.kind() == Kind::Null && !slot.field().name.is_empty() && self.open_trials == 0;
         if let Some(key) = slot.node.key().filter(|_| is_null_field && shape.is_optional() && !slot.field().has_default)
         {
             self.edit(key, Edit::Omit);

@@ -96,25 +96,23 @@ impl<T: Decode> Runner<'_, T> {
             return Ok(None);
         };
         let before = value.as_ref().map_or(Ok(json.clone()), |value| self.serialised(value))?;
-        let issues = record.rejection.map(|rejection| rejection.issues).unwrap_or_default();
-        let Some(value) = salvage(Candidate { value, json: json.clone(), issues }) else { return Ok(None) };
-        // The hook may put in values of its own, but not keep one that the model made up.
-        let (made_up, mut kept) = (self.ungrounded(&before), self.ungrounded(&self.serialised(&value)?));
-        kept.retain(|issue| made_up.iter().any(|earlier| earlier.received() == issue.received()));
-        if !kept.is_empty() {
-            return Err(self.refuse_amendment(kept, "on_exhausted"));
+        let Some(rejection) = record.rejection else { return Ok(None) };
+        let candidate = Candidate { value, json: json.clone(), issues: rejection.issues.clone() };
+        let Some(value) = salvage(candidate) else { return Ok(None) };
+        if rejection.omitted > 0 || rejection.issues.iter().any(|issue| issue.kind() == IssueKind::Ungrounded) {
+            // Only reading a value grounds it, and a field that is not serialised would escape that.
+            let after = self.serialised(&value)?;
+            let reading = Reading { context: Some(&self.context), ..Reading::of_serialised() };
+            let left =
+                if after == before { Some(rejection) } else { read_answer::<T>(&after, &reading).1.record.rejection };
+            if let Some(left) = left {
+                return Err(self.refuse_amendment(left.issues, "on_exhausted"));
+            }
         }
         (self.stats.repairs, self.stats.spans, self.stats.answer) = (record.repairs, record.spans, Some(json));
         self.stats.issues.extend(record.flags);
         self.amended(&before, &value, "on_exhausted")?;
         Ok(Some(value))
-    }
-
-    fn ungrounded(&self, serialised: &str) -> Vec<Issue> {
-        let reading = Reading { context: Some(&self.context), ..Reading::of_serialised() };
-        let issues =
-            read_answer::<T>(serialised, &reading).1.record.rejection.into_iter().flat_map(|found| found.issues);
-        issues.filter(|issue| issue.kind() == IssueKind::Ungrounded).collect()
     }
 
     fn refuse_amendment(&mut self, issues: Vec<Issue>, hook: &str) -> Error {

@@ -89,7 +89,7 @@ impl<T: Extract> Extractor<T> {
     }
 
     /// When the attempts are spent, lets `salvage` make a value of the last candidate. The value
-    /// must pass [`validate`](crate::validate) and keep nothing that was ungrounded. The run is marked salvaged.
+    /// must pass [`validate`](crate::validate) and be grounded if the candidate was not. The run is marked salvaged.
     pub fn on_exhausted(self, salvage: impl Fn(Candidate<T>) -> Option<T> + Send + Sync + 'static) -> Self
     where
         T: Serialize,

@@ -58,7 +58,11 @@ impl<T: Decode> Judged<T> {
                 if patch.zip(whole.json.as_deref()).is_some_and(|((patch, _), json)| !patch.is_covered_by(json)) {
                     return Self::new((
                         None,
-                        Issue::of(IssueKind::Ambiguous, "this is neither the corrections nor the whole answer").into(),
+                        Issue::of(
+                            IssueKind::Ambiguous,
+                            "this is neither the corrections nor the whole answer: it leaves out what was good",
+                        )
+                        .into(),
                     ));
                 }
                 whole

@@ -3,6 +3,7 @@
 mod document;
 mod input;
 mod layout;
+mod loss;
 mod patch;
 mod target;
 

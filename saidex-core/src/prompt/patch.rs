@@ -1,19 +1,14 @@
 //! A re-ask for some places only.
 
-use std::collections::HashSet;
 use std::sync::Arc;
 
-use serde_json::Value;
-
 use super::Target;
+use super::loss::{FAULT_JSON, keeps_good_values, may_be_mended_items};
 use crate::decode::{Places, RawEntries};
 use crate::issue::{Issue, IssueKind, Path, Rejection, Repair, RepairKind};
 use crate::provider::Schema;
 
 const MAX_PLACES: usize = 12;
-
-/// Stands at each faulty place, while an answer is compared with the earlier one.
-const FAULT: &str = "\0";
 
 #[derive(Debug)]
 pub(crate) struct Patch {
@@ -57,8 +52,12 @@ impl Patch {
     /// Whether an answer has a value wherever the earlier one had a good one. If not, it may be a
     /// patch in another shape, and to read it as the whole would empty the optional fields.
     pub fn is_covered_by(&self, answer: &str) -> bool {
-        let good = self.places.fill(&vec![&*Value::from(FAULT).to_string(); self.paths.len()]);
-        good.parse().ok().zip(answer.parse().ok()).is_some_and(|(good, answer)| covers(&answer, &good, false))
+        let has_lost_items = |(path, old): (&Path, &str)| {
+            let new = self.lists.contains(path).then(|| Places::find(answer, std::slice::from_ref(path))).flatten();
+            new.is_some_and(|new| new.old_values().any(|new| may_be_mended_items(new, old)))
+        };
+        keeps_good_values(answer, &self.places.fill(&vec![FAULT_JSON; self.paths.len()]))
+            && !self.paths.iter().zip(self.places.old_values()).any(has_lost_items)
     }
 
     /// The earlier answer with the reply's values in it.
@@ -97,46 +96,5 @@ impl Patch {
         };
         earlier.extend(self.paths.iter().zip(self.places.old_values()).map(patched));
         earlier
-    }
-}
-
-/// Whether a new list is shorter than the old one, and has none of its items.
-fn may_be_mended_items(new: &str, old: &str) -> bool {
-    let items = |json: &str| match json.parse() {
-        Ok(Value::Array(items)) => items.iter().map(Value::to_string).collect(),
-        _ => vec![json.to_owned()],
-    };
-    let (new, old) = (items(new), items(old));
-    new.len() < old.len() && HashSet::<_>::from_iter(&new).is_disjoint(&HashSet::from_iter(&old))
-}
-
-/// If `must_equal`, the earlier values themselves must be there.
-fn covers(answer: &Value, earlier: &Value, must_equal: bool) -> bool {
-    match (earlier, answer) {
-        _ if earlier.is_null() || earlier == FAULT => true,
-        (Value::Object(entries), Value::Object(_)) => {
-            entries.iter().all(|(key, value)| covers(&answer[key], value, must_equal))
-        }
-        (Value::Array(items), Value::Array(new)) if new.len() >= items.len() => {
-            new.iter().zip(items).all(|(new, item)| covers(new, item, must_equal))
-        }
-        // The faulty items may be withdrawn. Any other shorter list may be the mended items alone.
-        (Value::Array(items), Value::Array(new)) => {
-            let good: Vec<_> = items.iter().filter(|item| !has_fault(item)).collect();
-            good.len() == new.len() && new.iter().zip(good).all(|(new, item)| covers(new, item, true))
-        }
-        (Value::Object(entries), _) => {
-            !entries.is_empty() && entries.values().all(|value| covers(&Value::Null, value, true))
-        }
-        (Value::Array(_), _) | (_, Value::Null) => false,
-        _ => !must_equal || answer == earlier,
-    }
-}
-
-fn has_fault(value: &Value) -> bool {
-    match value {
-        Value::Object(entries) => entries.values().any(has_fault),
-        Value::Array(items) => items.iter().any(has_fault),
-        _ => value == FAULT,
     }
 }

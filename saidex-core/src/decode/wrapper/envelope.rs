@@ -1,0 +1,77 @@
+//! A tool call around the answer, or a schema that was filled with it.
+
+use super::mention::mentions;
+use crate::reply::{Entry, Kind, Node};
+use crate::shape::Shape;
+use crate::spelling::name::same_key;
+
+/// The longest name that providers allow a tool.
+const MAX_NAME_BYTES: usize = 64;
+
+pub(super) const ARGUMENT_KEYS: &[&str] =
+    &["arguments", "parameters", "params", "args", "input", "tool_input", "function"];
+const CALL_KEYS: &[&str] = &["name", "type", "id", "tool", "tool_name", "function", "call_id", "index"];
+const SCHEMA_KEYS: &[&str] = &["$schema", "type", "title", "description", "required", "additionalProperties"];
+
+/// What the node holds, if it is an envelope that comes off without loss.
+pub(super) fn payload<'n>(node: Node<'n>, shape: &'static Shape) -> Option<Node<'n>> {
+    payload_among(node, shape, ARGUMENT_KEYS, CALL_KEYS)
+        .or_else(|| payload_among(node, shape, &["properties"], SCHEMA_KEYS))
+}
+
+/// Whether the node has arguments and a name that is about the type, whatever else it holds.
+pub(super) fn is_own_call(node: Node<'_>, shape: &'static Shape) -> bool {
+    node.entries().any(|entry| is_payload(entry, shape, ARGUMENT_KEYS))
+        && node.get("name").is_some_and(|name| names_type(name, shape))
+}
+
+pub(super) fn is_named(envelope: Node<'_>, shape: &'static Shape) -> bool {
+    envelope.entries().any(|entry| names_type(entry.value, shape))
+}
+
+/// Whether a tool's name or a schema's title is about the type, as `extract_person` is about `Person`.
+fn names_type(name: Node<'_>, shape: &'static Shape) -> bool {
+    let name = name.text();
+    let tails = name.match_indices('_').map(|(at, _)| &name[at + 1..]);
+    name.len() <= MAX_NAME_BYTES && tails.chain([name]).any(|tail| shape.is_named_by(tail))
+}
+
+fn is_identifier(name: Node<'_>) -> bool {
+    let name = name.text();
+    (name.starts_with(|c: char| c.is_ascii_lowercase()) || name.contains('_'))
+        && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-'))
+}
+
+fn is_payload(Entry { key, value }: Entry<'_>, shape: &'static Shape, payload_keys: &[&str]) -> bool {
+    let holds_object = value.kind() == Kind::Object || value.bytes().starts_with(b"{");
+    holds_object && payload_keys.contains(&key.text()) && !shape.core().declares(key.text())
+}
+
+fn payload_among<'n>(
+    node: Node<'n>,
+    shape: &'static Shape,
+    payload_keys: &[&str],
+    other_keys: &[&str],
+) -> Option<Node<'n>> {
+    let core = shape.core();
+    let payload = node.entries().find(|&entry| is_payload(entry, shape, payload_keys))?.value;
+    // Without such a sign, `{"name": "Ann", "input": {"name": "cv.pdf"}}` is as likely the value itself.
+    let is_marked =
+        || is_named(node, shape) || node.get("type").is_some() || node.get("name").is_some_and(is_identifier);
+    let loses_nothing = |Entry { key, value }: Entry<'_>| {
+        // A `name` or `title` here could be the field of that name, unless the payload has its own.
+        let is_spare = || {
+            !core.declares(key.text())
+                || names_type(value, shape)
+                || (is_marked() && payload.source().split(['"', '\'', '\\']).any(|word| same_key(word, key.text())))
+        };
+        let is_plain_type = key.text() != "type"
+            || matches!(value.text(), "object" | "function" | "tool_use" | "tool_call" | "function_call");
+        value.index == payload.index
+            || (other_keys.contains(&key.text()) && value.kind() != Kind::Object && is_plain_type && is_spare())
+    };
+    let is_answer = !payload.is_empty()
+        && node.entries().count() <= other_keys.len() + 1
+        && (!core.is_keyed() || mentions(payload, shape));
+    (is_answer && node.entries().all(loses_nothing)).then_some(payload)
+}
