@@ -14,7 +14,7 @@ pub(crate) fn overlapping(text: &str, chars: usize, overlap_chars: usize) -> Vec
         let earliest = lead.map_or(at, |(offset, _)| start + offset);
         let first_visible = text.len() - text[earliest..].trim_start().len();
         if earliest > start && first_visible > earliest + 1 {
-            // Blank space has used up some of the lead, and is a good boundary itself.
+            // More than a space between words has used up some of the lead, and is a good boundary itself.
             start = first_visible;
         } else if earliest > start {
             // The best boundary in the first half of the lead.
@@ -32,7 +32,7 @@ pub(crate) fn overlapping(text: &str, chars: usize, overlap_chars: usize) -> Vec
 fn chunks(text: &str, chars: usize) -> impl Iterator<Item = Range<usize>> {
     let (splitter, mut end) = (TextSplitter::new(chars), 0);
     std::iter::from_fn(move || {
-        let rest = text[end..].trim_start();
+        let rest = text[end..].trim_start_matches(|c: char| c.is_whitespace() || c == '\u{FEFF}');
         let window = rest.char_indices().nth(chars.saturating_mul(2)).map_or(rest, |(len, _)| &rest[..len]);
         let (offset, chunk) = splitter.chunk_indices(window).next()?;
         let start = text.len() - rest.len() + offset;
@@ -65,6 +65,23 @@ mod tests {
             [2, 2, 9]
         );
         assert_eq!([outside_word("a b c", 0, 3), outside_word("a b-c", 2, 4)], [3, 4]);
+    }
+
+    #[test]
+    fn pieces_hold_every_word_and_keep_to_their_size() {
+        let parts = ["ab ", "語語語", "c-d", ". ", "\n\n", "      "];
+        for (number, (chars, overlap)) in
+            (0..6usize.pow(5)).zip([(4, 0), (8, 3), (12, 6), (20, 16), (7, 2)].iter().cycle())
+        {
+            let text = String::from_iter((0..5).map(|place| parts[number / 6usize.pow(place) % 6])).repeat(2);
+            let (pieces, mut end) = (overlapping(&text, *chars, *overlap), 0);
+            for piece in &pieces {
+                assert!(text[piece.clone()].chars().count() <= *chars, "{text:?} {chars} {pieces:?}");
+                assert!(text[end..piece.start.max(end)].trim().is_empty(), "{text:?} {chars} {pieces:?}");
+                end = end.max(piece.end);
+            }
+            assert!(text[end..].trim().is_empty(), "{text:?} {chars} {pieces:?}");
+        }
     }
 
     #[test]

@@ -120,40 +120,46 @@ impl<T: Extract + PartialEq> Splitter<T> {
         async move {
             let mut pieces: Vec<_> =
                 stream::iter(ranges.clone()).map(|range| self.piece(text, range)).buffered(concurrency).collect().await;
-            // An item in two neighbours is a duplicate only as often as their overlap holds it.
-            let doubts: Vec<_> = (1..pieces.len())
-                .map(|at| (at, ranges[at].start..ranges[at - 1].end))
-                .filter(|(at, overlap)| {
-                    !overlap.is_empty()
-                        && pieces[*at]
-                            .items
-                            .iter()
-                            .any(|item| pieces[at - 1].items.iter().any(|other| other.value == item.value))
-                })
-                .collect();
-            let overlaps: Vec<_> = stream::iter(doubts)
-                .map(|(at, overlap)| self.piece(text, overlap).map(move |found| (at, found)))
-                .buffered(concurrency)
-                .collect()
-                .await;
-            // Last first, so that each piece is compared with all that its neighbour found.
-            for (at, mut overlap) in overlaps.into_iter().rev() {
-                let (before, after) = pieces.split_at_mut(at);
-                let beyond = text.get(ranges[at - 1].end..ranges[at].end).unwrap_or_default();
-                let recurs = |span: &Span| beyond.contains(&text[span.range.clone()]);
-                drop_duplicates(
-                    &before[at - 1].items,
-                    &std::mem::take(&mut overlap.items),
-                    &mut after[0].items,
-                    recurs,
-                );
-                after[0].append(overlap);
+            let doubts = Vec::from_iter((1..pieces.len()).map(|at| {
+                self.duplicates(text, [&ranges[at - 1], &ranges[at]], [&pieces[at - 1].items, &pieces[at].items])
+            }));
+            let duplicates: Vec<_> = stream::iter(doubts).buffered(concurrency).collect().await;
+            for (piece, (positions, runs)) in pieces.iter_mut().skip(1).zip(duplicates) {
+                let items = std::mem::take(&mut piece.items).into_iter().enumerate();
+                piece.items = items.filter(|(at, _)| !positions.contains(at)).map(|(_, item)| item).collect();
+                piece.append(runs);
             }
             let mut all = Gathered::new();
             pieces.into_iter().for_each(|piece| all.append(piece));
             all
         }
         .boxed()
+    }
+
+    /// The positions of the later piece's items that the earlier one has too, and the runs that showed it.
+    async fn duplicates(
+        &self,
+        text: &str,
+        [earlier, later]: [&Range<usize>; 2],
+        [before, after]: [&[Located<T>]; 2],
+    ) -> (Vec<usize>, Gathered<T>) {
+        let mut runs = Gathered::new();
+        if later.start >= earlier.end || !after.iter().any(|item| holds(before, &item.value)) {
+            return (Vec::new(), runs);
+        }
+        // An item in two neighbours is a duplicate only as often as their overlap holds it.
+        runs.append(self.piece(text, later.start..earlier.end).await);
+        let in_overlap = std::mem::take(&mut runs.items);
+        // Out of its context the overlap may give nothing. An item on the same bytes in both pieces is
+        // still one, unless the later piece has it again: a span is only a value's first place.
+        let mut overlooked = on_same_bytes(before, after);
+        overlooked.retain(|value| !holds(&in_overlap, value));
+        if !overlooked.is_empty() {
+            runs.append(self.gather(text, earlier.end..later.end.max(earlier.end), self.piece_chars, 1).await);
+            let in_rest = std::mem::take(&mut runs.items);
+            overlooked.retain(|value| !holds(&in_rest, value));
+        }
+        (paired(in_overlap.iter().map(|item| &item.value).chain(overlooked), before, after), runs)
     }
 
     async fn piece(&self, text: &str, range: Range<usize>) -> Gathered<T> {
@@ -188,30 +194,37 @@ fn locate<T>(values: Vec<T>, spans: &[Span], piece: &Range<usize>) -> Vec<Locate
     items
 }
 
-/// `recurs` says whether a span's text is in the later piece again, where a true repeat may stand.
-fn drop_duplicates<T: PartialEq>(
-    before: &[Located<T>],
-    overlap: &[Located<T>],
-    after: &mut Vec<Located<T>>,
-    recurs: impl Fn(&Span) -> bool,
-) {
-    let mut duplicates: Vec<_> = overlap.iter().map(|item| &item.value).collect();
-    // Out of its context the overlap may give nothing, but two items on the same bytes are still one.
+fn holds<T: PartialEq>(items: &[Located<T>], value: &T) -> bool {
+    items.iter().any(|item| item.value == *value)
+}
+
+/// The distinct values that both lists have, grounded at the same places.
+fn on_same_bytes<'a, T: PartialEq>(before: &'a [Located<T>], after: &[Located<T>]) -> Vec<&'a T> {
     let places = |item: &Located<T>| item.spans.iter().map(|span| span.range.clone()).collect::<Vec<_>>();
-    for item in before.iter().filter(|item| !item.spans.iter().all(&recurs)) {
-        if !duplicates.contains(&&item.value)
-            && after.iter().any(|other| other.value == item.value && places(other) == places(item))
-        {
-            duplicates.push(&item.value);
+    let mut values = Vec::new();
+    for item in before.iter().filter(|item| !item.spans.is_empty()) {
+        let is_twin = |other: &Located<T>| other.value == item.value && places(other) == places(item);
+        if !values.contains(&&item.value) && after.iter().any(is_twin) {
+            values.push(&item.value);
         }
     }
-    let mut unmatched: Vec<_> = before.iter().map(|item| &item.value).collect();
-    for value in duplicates {
-        if let Some(earlier) = unmatched.iter().position(|other| *other == value)
-            && let Some(later) = after.iter().position(|other| other.value == *value)
+    values
+}
+
+/// Gives each value an item of its own in both lists, if there is one, and returns the positions in `after`.
+fn paired<'a, T: PartialEq + 'a>(
+    values: impl Iterator<Item = &'a T>,
+    before: &[Located<T>],
+    after: &[Located<T>],
+) -> Vec<usize> {
+    let (mut unpaired, mut positions) = (Vec::from_iter(before.iter().map(|item| &item.value)), Vec::new());
+    for value in values {
+        if let Some(earlier) = unpaired.iter().position(|other| *other == value)
+            && let Some(later) = (0..after.len()).find(|at| after[*at].value == *value && !positions.contains(at))
         {
-            unmatched.swap_remove(earlier);
-            after.remove(later);
+            unpaired.swap_remove(earlier);
+            positions.push(later);
         }
     }
+    positions
 }

@@ -127,14 +127,21 @@ async fn a_repeat_stays_although_its_text_is_in_the_overlap_too() {
     #[async_trait]
     impl Provider for Pairs {
         async fn complete(&self, request: &Request) -> Result<Response, Error> {
-            let count = request.turns[0].text().matches("by Ann").count();
+            let count = request.turns[0].text().to_lowercase().matches("by ann").count();
             Ok(Response::text(json!(vec![json!({"name": "Ann"}); count]).to_string()))
         }
     }
     for (before, blank) in (150..210).flat_map(|before| [(before, 0), (before - 40, 80)]) {
         let (lead, gap) = ("w ".repeat(before) + &" ".repeat(blank), "w ".repeat(100));
-        let text = format!("{lead}by Ann {gap}by Ann {gap}");
+        let text = format!("{lead}by Ann {gap}by ANN {gap}");
         let gathered = Splitter::new(Vec::<Mention>::extractor(&Pairs)).pieces(500, 100).run(&text).await;
         assert_eq!(gathered.complete().unwrap().len(), 2, "{before} {blank}");
     }
+}
+
+#[tokio::test]
+async fn a_byte_order_mark_is_no_piece() {
+    let text = format!("\u{FEFF}\n\n{}", minutes(1000));
+    let gathered = Splitter::new(Vec::<Mention>::extractor(&Lister { most: 99 })).pieces(500, 0).run(&text).await;
+    assert_eq!(gathered.complete().unwrap().len(), 120);
 }
