@@ -224,3 +224,18 @@ async fn a_null_that_chooses_another_variant_retracts_the_item() {
     let items: Vec<_> = items.map(|item| item.map_err(|error| error.kind())).collect().await;
     assert_eq!(items, [Ok(Size::Plain { width: 1 }), Err(ErrorKind::Retracted)]);
 }
+
+#[tokio::test]
+async fn a_null_that_leaves_the_variant_as_it_is_retracts_nothing() {
+    #[derive(Debug, PartialEq, Extract)]
+    #[serde(untagged)]
+    enum Party {
+        Firm { company: String },
+        Named { name: String },
+        Person { name: String, age: u8, email: Option<String> },
+    }
+    let replies = [r#"[{"name": "A", "age": 1}, {}]"#, r#"[{"name": "A", "age": 1, "email": null}]"#];
+    let items = Vec::<Party>::extractor(&Scripted::new(replies).delta_chars(4)).reask(saidex::Reask::Whole);
+    let items: Vec<_> = items.stream_items("text").map(|item| item.map_err(|error| error.kind())).collect().await;
+    assert_eq!(items, [Ok(Party::Person { name: "A".into(), age: 1, email: None })]);
+}

@@ -138,3 +138,18 @@ fn an_unknown_key_is_not_dropped_if_it_may_hold_the_answer() {
     ]);
     assert_issues::<Vec<Lax>>(r#"[{"error": "none found"}]"#, &[("[0].error", IssueKind::UnknownKey)]);
 }
+
+#[test]
+fn an_unusual_key_for_arguments_needs_the_name_of_the_type() {
+    #[derive(Clone, Debug, PartialEq, Extract)]
+    struct Flat {
+        name: char,
+        #[serde(flatten)]
+        rest: std::collections::BTreeMap<String, serde_json::Value>,
+    }
+    reads(
+        Flat { name: 'A', rest: [].into() },
+        &[r#"{"name": "extract_flat", "toolInput": {"name": "A"}}"#, r#"{"name": "Flat", "Arguments": {"name": "A"}}"#],
+    );
+    rejects::<Flat>(&[r#"{"name": "f", "toolInput": {"name": "A"}}"#]);
+}

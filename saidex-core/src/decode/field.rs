@@ -67,8 +67,7 @@ impl Decoder<'_> {
             self.findings.report(|| Issue::expecting(IssueKind::Missing, shape.expectation()));
             return Err(Miss::Reported);
         }
-        // In an untagged union, the key may be what tells the variant.
-        let is_null_field = slot.node.kind() == Kind::Null && !slot.field().name.is_empty() && self.open_trials == 0;
+        let is_null_field = slot.node.kind() == Kind::Null && !slot.field().name.is_empty();
         if let Some(key) = slot.node.key().filter(|_| is_null_field && shape.is_optional() && !slot.field().has_default)
         {
             self.edit(key, Edit::Omit);

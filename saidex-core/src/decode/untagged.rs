@@ -36,6 +36,10 @@ impl<T> Trial<T> {
         self.value.is_ok() && self.issues().next().is_some() && !self.issues().any(is_about_form)
     }
 
+    fn only_fails_on_nulls(&self) -> bool {
+        self.value.is_ok() && self.issues().all(|issue| issue.received() == Some("null"))
+    }
+
     /// The lower, the likelier that the model meant this variant.
     fn distance(&self) -> usize {
         let weight = |issue: &Issue| match issue.kind() {
@@ -56,8 +60,12 @@ impl Decoder<'_> {
         let options = variants.first().filter(|first| !first.untagged).map(|_| None).into_iter().chain(untagged);
         let mut failed = Vec::new();
         for option in options.clone().filter(|option| !option.is_some_and(|index| cannot_be(node, &variants[index]))) {
-            let trial = self.trial(node, shape, option, build, true)?;
+            let mut trial = self.trial(node, shape, option, build, true)?;
             if trial.fits {
+                // A null that rules out an earlier variant says more than an omitted key.
+                if self.omits_nulls && failed.iter().any(Trial::only_fails_on_nulls) {
+                    trial.edits.retain(|(_, edit)| !matches!(edit, Edit::Omit));
+                }
                 return self.adopt(node, trial);
             }
             failed.push(trial);

@@ -3,7 +3,7 @@
 use super::mention::mentions;
 use crate::reply::{Entry, Kind, Node};
 use crate::shape::Shape;
-use crate::spelling::name::same_key;
+use crate::spelling::name::{is_one_of, same_key};
 
 /// The longest name that providers allow a tool.
 const MAX_NAME_BYTES: usize = 64;
@@ -11,18 +11,24 @@ const MAX_NAME_BYTES: usize = 64;
 pub(super) const ARGUMENT_KEYS: &[&str] =
     &["arguments", "parameters", "params", "args", "input", "tool_input", "function"];
 const CALL_KEYS: &[&str] = &["name", "type", "id", "tool", "tool_name", "function", "call_id", "index"];
+const SCHEMA_PAYLOAD_KEY: &str = "properties";
 const SCHEMA_KEYS: &[&str] = &["$schema", "type", "title", "description", "required", "additionalProperties"];
 
 /// What the node holds, if it is an envelope that comes off without loss.
 pub(super) fn payload<'n>(node: Node<'n>, shape: &'static Shape) -> Option<Node<'n>> {
     payload_among(node, shape, ARGUMENT_KEYS, CALL_KEYS)
-        .or_else(|| payload_among(node, shape, &["properties"], SCHEMA_KEYS))
+        .or_else(|| payload_among(node, shape, &[SCHEMA_PAYLOAD_KEY], SCHEMA_KEYS))
 }
 
 /// Whether the node has arguments and a name that is about the type, whatever else it holds.
 pub(super) fn is_own_call(node: Node<'_>, shape: &'static Shape) -> bool {
     node.entries().any(|entry| is_payload(entry, shape, ARGUMENT_KEYS))
         && node.get("name").is_some_and(|name| names_type(name, shape))
+}
+
+/// Whether the payload's key is spelt as providers spell it.
+pub(super) fn has_usual_key(payload: Node<'_>) -> bool {
+    payload.key().is_some_and(|key| ARGUMENT_KEYS.contains(&key.text()) || key.text() == SCHEMA_PAYLOAD_KEY)
 }
 
 pub(super) fn is_named(envelope: Node<'_>, shape: &'static Shape) -> bool {
@@ -44,7 +50,7 @@ fn is_identifier(name: Node<'_>) -> bool {
 
 fn is_payload(Entry { key, value }: Entry<'_>, shape: &'static Shape, payload_keys: &[&str]) -> bool {
     let holds_object = value.kind() == Kind::Object || value.bytes().starts_with(b"{");
-    holds_object && payload_keys.contains(&key.text()) && !shape.core().declares(key.text())
+    holds_object && is_one_of(key.text(), payload_keys) && !shape.core().declares(key.text())
 }
 
 fn payload_among<'n>(

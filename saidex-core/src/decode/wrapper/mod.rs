@@ -38,7 +38,7 @@ pub(super) fn is_not_an_answer(key: &str) -> bool {
 /// What an object comes to, if it has the form of a wrapper.
 pub(super) enum Wrapping<'n> {
     Around(Node<'n>),
-    /// As it stands, it may also be a value whose flattened map has these keys.
+    /// As it stands, it may also be a value that has these keys besides its own.
     Unclear,
 }
 
@@ -70,7 +70,8 @@ pub(super) fn wrapping<'n>(node: Node<'n>, shape: &'static Shape) -> Option<Wrap
             let Some(payload) = envelope::payload(node, shape) else {
                 return (shape.keeps_other_keys() && envelope::is_own_call(node, shape)).then_some(Wrapping::Unclear);
             };
-            (payload, shape.core().keeps_other_keys() && !envelope::is_named(node, shape))
+            let may_be_data = shape.core().keeps_other_keys() || !envelope::has_usual_key(payload);
+            (payload, may_be_data && !envelope::is_named(node, shape))
         }
     };
     Some(if is_unclear { Wrapping::Unclear } else { Wrapping::Around(inner) })
