@@ -72,7 +72,22 @@ async fn a_position_in_a_sanitized_or_converted_value_is_not_either() {
     assert_eq!(mended(r#"{"shelf": {"codes": ["z", "a"]}}"#).await, Some(2));
     assert_eq!(mended(r#"{"shelf.codes": ["a"]}"#).await, Some(1));
     assert_eq!(mended(r#"{"shelf.codes": ["z", "b"]}"#).await, Some(2));
+    let longer = r#"{"shelf": {"codes": ["zz", "a", "b", "c"]}}"#;
+    assert!(patched::<Store>(&[longer, r#"{"shelf.codes": ["z", "a"]}"#]).await.is_none());
+    assert!(patched::<Store>(&[longer, r#"{"shelf.codes": ["c", "b", "a"]}"#]).await.is_some());
     assert_issues::<Store>(r#"{"shelf": {"codes": ["a", "zz"]}}"#, &[("shelf.codes[1]", IssueKind::Length)]);
+
+    #[derive(Debug, Extract)]
+    struct Stall {
+        name: String,
+        #[extract(sanitize = sorted_if_any)]
+        shelf: Option<Shelf>,
+    }
+    fn sorted_if_any(shelf: &Option<Shelf>) -> Option<Shelf> {
+        shelf.as_ref().map(sorted)
+    }
+    let emptied = [r#"{"name": "S", "shelf": {"codes": ["zz", "a"]}}"#, r#"{"name": "S", "shelf": null}"#];
+    assert!(patched::<Stall>(&emptied).await.is_none());
 
     #[derive(Debug, Extract)]
     struct Sorted {
@@ -85,9 +100,13 @@ async fn a_position_in_a_sanitized_or_converted_value_is_not_either() {
 #[tokio::test]
 async fn a_mended_item_alone_is_not_the_whole_list() {
     let codes = |texts: &[&str]| Some(Vec::from_iter(texts.iter().map(|&text| Code(text.into()))));
-    for (second, meaning) in
-        [(r#"["z"]"#, None), (r#"["a"]"#, codes(&["a"])), (r#"["b", "z"]"#, codes(&["b", "z"])), ("[]", None)]
-    {
+    for (second, meaning) in [
+        (r#"["z"]"#, None),
+        (r#"["a"]"#, codes(&["a"])),
+        (r#"["y", "z"]"#, None),
+        (r#"["a", "y", "z"]"#, codes(&["a", "y", "z"])),
+        ("[]", None),
+    ] {
         assert_eq!(patched::<Vec<Code>>(&[r#"["a", "zz"]"#, second]).await, meaning, "{second}");
     }
     let people = [r#"[{"name": "A", "age": 1}, "B, 2"]"#, r#"{"name": "B", "age": 2}"#];
@@ -120,6 +139,43 @@ async fn a_mended_item_alone_is_not_the_whole_list() {
         damage: Option<Vec<String>>,
     }
     assert_eq!(patched::<Parcel>(&[r#"{"weight": -1, "damage": []}"#, r#"{"Weight": 1}"#]).await, None);
+}
+
+#[tokio::test]
+async fn a_whole_reply_may_change_values_or_withdraw_items_but_not_both() {
+    #[derive(Debug, Extract)]
+    struct Part {
+        #[extract(gt = 0)]
+        cost: f64,
+        name: String,
+        parts: Option<Vec<Part>>,
+    }
+    let part = |name: &str, cost: f64, parts: &[&str]| {
+        format!(r#"{{"name": "{name}", "cost": {cost:?}, "parts": [{}]}}"#, parts.join(","))
+    };
+    let (good, bad, mended) = (&*part("good", 1., &[]), &*part("bad", 0., &[]), &*part("bad", 2., &[]));
+    let whole = |parts: &[&str]| part("whole", 3., parts);
+    for (first, second, is_taken) in [
+        (whole(&[bad]), whole(&[]), true),
+        (whole(&[bad]), part("whole", 4., &[mended]), true),
+        (whole(&[bad]), whole(&[good, good]), true),
+        (whole(&[good, bad]), whole(&[good]).replace(".0", ""), true),
+        (whole(&[good, bad]), whole(&[good]).replace("1.0", "1.5"), false),
+        (whole(&[good, bad]), whole(&[mended, good, mended]), true),
+        (part("whole", 0., &[good]), whole(&[mended]), true),
+        (part("whole", 0., &[good, good]), whole(&[good]), false),
+        (whole(&[bad]), mended.into(), false),
+        (whole(&[bad]), r#"{"name": "bad", "cost": 2}"#.into(), false),
+        (whole(&[bad]), r#"{"name": "whole", "cost": 3}"#.into(), false),
+        (whole(&[bad, good, bad]), whole(&[good, mended]), true),
+        (whole(&[good, &whole(&[good, bad]), bad]), whole(&[good, &whole(&[mended])]), false),
+        (whole(&[bad, bad]), whole(&[mended]), false),
+        (whole(&[good, bad]), whole(&[mended, mended]), false),
+        (whole(&[&whole(&[good, bad])]), whole(&[&whole(&[mended])]), false),
+        (whole(&[&whole(&[good, bad])]), whole(&[&whole(&[mended]), mended]), false),
+    ] {
+        assert_eq!(patched::<Part>(&[&first, &second]).await.is_some(), is_taken, "{first}\n{second}");
+    }
 }
 
 #[test]

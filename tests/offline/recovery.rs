@@ -309,12 +309,43 @@ async fn a_salvage_cannot_keep_what_the_model_made_up() {
     assert_eq!(salvaged(&["Ann"]).await.unwrap(), ["Ann"]);
 
     #[derive(Debug, Extract, serde::Serialize)]
-    struct Hidden {
-        #[extract(grounded)]
-        #[serde(skip_serializing)]
+    #[extract(grounded)]
+    struct Guest {
         name: Option<String>,
+        #[serde(skip_serializing)]
+        alias: Option<String>,
+        #[serde(default)]
+        tip: u8,
+        #[serde(skip_deserializing)]
+        id: u8,
     }
-    let extractor = Hidden::extractor(&Scripted::new([r#"{"name": "Zed"}"#])).attempts(1);
-    let kept = extractor.on_exhausted(|candidate| candidate.value).extract("Ann").await;
-    assert_eq!(kept.map(|hidden| hidden.name).unwrap_err().kind(), ErrorKind::Hook);
+    let cleared = async |reply| {
+        let extractor = Guest::extractor(&Scripted::new([reply])).attempts(1);
+        let extractor = extractor.on_exhausted(|candidate| Some(Guest { name: None, ..candidate.value? }));
+        extractor.extract("Ann").await.map(|guest| guest.name).map_err(|error| error.kind())
+    };
+    assert_eq!(cleared(r#"{"name": "Zed"}"#).await, Ok(None));
+    assert_eq!(cleared(r#"{"name": "Zed", "alias": "Zed"}"#).await, Err(ErrorKind::Hook));
+    assert_eq!(cleared(r#"{"name": "Zed", "tip": 5}"#).await, Err(ErrorKind::Hook));
+}
+
+#[tokio::test]
+async fn nor_what_was_past_the_limit_of_issues() {
+    #[derive(Debug, Extract, serde::Serialize)]
+    struct Party {
+        #[extract(grounded)]
+        guests: Vec<String>,
+        #[extract(grounded)]
+        host: Option<String>,
+    }
+    let salvaged = async |host: &str, kept| {
+        let reply = serde_json::json!({"guests": vec!["Zed"; 150], "host": host}).to_string();
+        let extractor = Party::extractor(&Scripted::new([reply])).attempts(1).on_exhausted(move |candidate| {
+            let mut party = candidate.value?;
+            party.guests.truncate(kept);
+            Some(party)
+        });
+        extractor.extract("Ann").await.is_ok()
+    };
+    assert_eq!([salvaged("Ann", 0).await, salvaged("Bo", 0).await, salvaged("Ann", 120).await], [true, false, false]);
 }

@@ -60,7 +60,7 @@ impl<T: Decode> Judged<T> {
                         None,
                         Issue::of(
                             IssueKind::Ambiguous,
-                            "this is neither the corrections nor the whole answer: it leaves out what was good",
+                            "this is neither the corrections nor the whole answer: keep every good value as it was",
                         )
                         .into(),
                     ));

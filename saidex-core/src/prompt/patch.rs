@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Target;
-use super::loss::{FAULT_JSON, keeps_good_values, may_be_mended_items};
+use super::loss::{keeps_good_values, loses_items};
 use crate::decode::{Places, RawEntries};
 use crate::issue::{Issue, IssueKind, Path, Rejection, Repair, RepairKind};
 use crate::provider::Schema;
@@ -14,7 +14,7 @@ const MAX_PLACES: usize = 12;
 pub(crate) struct Patch {
     paths: Vec<Path>,
     places: Places,
-    /// The lists that are asked for on account of some of their items.
+    /// The lists that are asked for on account of some of their items, once for each issue.
     lists: Vec<Path>,
     pub schema: Arc<Schema>,
     pub compact: String,
@@ -49,15 +49,19 @@ impl Patch {
         reply.0.iter().all(|(key, _)| self.paths.iter().any(|path| path.to_string() == *key))
     }
 
-    /// Whether an answer has a value wherever the earlier one had a good one. If not, it may be a
-    /// patch in another shape, and to read it as the whole would empty the optional fields.
+    /// Whether an answer keeps what was good in the earlier one. If not, it may be a patch in
+    /// another shape, and to read it as the whole would empty the optional fields.
     pub fn is_covered_by(&self, answer: &str) -> bool {
         let has_lost_items = |(path, old): (&Path, &str)| {
-            let new = self.lists.contains(path).then(|| Places::find(answer, std::slice::from_ref(path))).flatten();
-            new.is_some_and(|new| new.old_values().any(|new| may_be_mended_items(new, old)))
+            let new = Places::find(answer, std::slice::from_ref(path));
+            self.loses_items(path, new.as_ref().and_then(|new| new.old_values().next()).unwrap_or("[]"), old)
         };
-        keeps_good_values(answer, &self.places.fill(&vec![FAULT_JSON; self.paths.len()]))
-            && !self.paths.iter().zip(self.places.old_values()).any(has_lost_items)
+        keeps_good_values(answer, &self.places) && !self.paths.iter().zip(self.places.old_values()).any(has_lost_items)
+    }
+
+    fn loses_items(&self, path: &Path, new: &str, old: &str) -> bool {
+        let faults = self.lists.iter().filter(|list| *list == path).count();
+        faults > 0 && loses_items(new, old, faults)
     }
 
     /// The earlier answer with the reply's values in it.
@@ -66,7 +70,7 @@ impl Patch {
             let key = path.to_string();
             let mut given = reply.0.iter().filter(|(name, _)| *name == key).map(|(_, value)| value.as_str());
             let (kind, message) = match given.next() {
-                Some(first) if self.lists.contains(path) && may_be_mended_items(first, old) => {
+                Some(first) if self.loses_items(path, first, old) => {
                     (IssueKind::Incomplete, "give all the items, the good ones too")
                 }
                 Some(first) if given.all(|other| other == first) => return Ok(first),
