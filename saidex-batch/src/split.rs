@@ -38,7 +38,7 @@ pub struct Located<T> {
     pub value: T,
     /// Its piece, in bytes of the whole text.
     pub piece: Range<usize>,
-    /// Its grounded values, in bytes of the whole text. A path starts with the position in its piece's list.
+    /// Its grounded values, in bytes of the whole text or of a tool's result. A path starts with the position in its piece's list.
     pub spans: Vec<Span>,
 }
 
@@ -124,9 +124,9 @@ impl<T: Extract + PartialEq> Splitter<T> {
                 self.duplicates(text, [&ranges[at - 1], &ranges[at]], [&pieces[at - 1].items, &pieces[at].items])
             }));
             let duplicates: Vec<_> = stream::iter(doubts).buffered(concurrency).collect().await;
-            for (piece, (positions, runs)) in pieces.iter_mut().skip(1).zip(duplicates) {
-                let items = std::mem::take(&mut piece.items).into_iter().enumerate();
-                piece.items = items.filter(|(at, _)| !positions.contains(at)).map(|(_, item)| item).collect();
+            for (piece, (is_duplicate, runs)) in pieces.iter_mut().skip(1).zip(duplicates) {
+                let items = std::mem::take(&mut piece.items).into_iter().zip(is_duplicate);
+                piece.items = items.filter_map(|(item, is_duplicate)| (!is_duplicate).then_some(item)).collect();
                 piece.append(runs);
             }
             let mut all = Gathered::new();
@@ -136,16 +136,16 @@ impl<T: Extract + PartialEq> Splitter<T> {
         .boxed()
     }
 
-    /// The positions of the later piece's items that the earlier one has too, and the runs that showed it.
+    /// Which of the later piece's items the earlier one has too, and the runs that showed it.
     async fn duplicates(
         &self,
         text: &str,
         [earlier, later]: [&Range<usize>; 2],
         [before, after]: [&[Located<T>]; 2],
-    ) -> (Vec<usize>, Gathered<T>) {
+    ) -> (Vec<bool>, Gathered<T>) {
         let mut runs = Gathered::new();
         if later.start >= earlier.end || !after.iter().any(|item| holds(before, &item.value)) {
-            return (Vec::new(), runs);
+            return (vec![false; after.len()], runs);
         }
         // An item in two neighbours is a duplicate only as often as their overlap holds it.
         runs.append(self.piece(text, later.start..earlier.end).await);
@@ -153,13 +153,13 @@ impl<T: Extract + PartialEq> Splitter<T> {
         // Out of its context the overlap may give nothing. An item on the same bytes in both pieces is
         // still one, unless the later piece has it again: a span is only a value's first place.
         let mut overlooked = on_same_bytes(before, after);
-        overlooked.retain(|value| !holds(&in_overlap, value));
-        if !overlooked.is_empty() {
-            runs.append(self.gather(text, earlier.end..later.end.max(earlier.end), self.piece_chars, 1).await);
+        overlooked.retain(|item| !holds(&in_overlap, &item.value));
+        if let Some(end) = overlooked.iter().flat_map(|item| places(item)).map(|place| place.end).max() {
+            runs.append(self.gather(text, end..later.end, self.piece_chars, 1).await);
             let in_rest = std::mem::take(&mut runs.items);
-            overlooked.retain(|value| !holds(&in_rest, value));
+            overlooked.retain(|item| !holds(&in_rest, &item.value));
         }
-        (paired(in_overlap.iter().map(|item| &item.value).chain(overlooked), before, after), runs)
+        (paired(in_overlap.iter().chain(overlooked), before, after), runs)
     }
 
     async fn piece(&self, text: &str, range: Range<usize>) -> Gathered<T> {
@@ -184,7 +184,9 @@ fn locate<T>(values: Vec<T>, spans: &[Span], piece: &Range<usize>) -> Vec<Locate
     let mut items: Vec<_> =
         values.into_iter().map(|value| Located { value, piece: piece.clone(), spans: Vec::new() }).collect();
     for mut span in spans.iter().cloned() {
-        span.range = piece.start + span.range.start..piece.start + span.range.end;
+        if span.source.is_none() {
+            span.range = piece.start + span.range.start..piece.start + span.range.end;
+        }
         if let Some(&Segment::Index(position)) = span.path.segments().first()
             && let Some(item) = items.get_mut(position)
         {
@@ -198,33 +200,50 @@ fn holds<T: PartialEq>(items: &[Located<T>], value: &T) -> bool {
     items.iter().any(|item| item.value == *value)
 }
 
-/// The distinct values that both lists have, grounded at the same places.
-fn on_same_bytes<'a, T: PartialEq>(before: &'a [Located<T>], after: &[Located<T>]) -> Vec<&'a T> {
-    let places = |item: &Located<T>| item.spans.iter().map(|span| span.range.clone()).collect::<Vec<_>>();
-    let mut values = Vec::new();
-    for item in before.iter().filter(|item| !item.spans.is_empty()) {
-        let is_twin = |other: &Located<T>| other.value == item.value && places(other) == places(item);
-        if !values.contains(&&item.value) && after.iter().any(is_twin) {
-            values.push(&item.value);
-        }
-    }
-    values
+fn places<T>(item: &Located<T>) -> impl Iterator<Item = &Range<usize>> {
+    item.spans.iter().filter(|span| span.source.is_none()).map(|span| &span.range)
 }
 
-/// Gives each value an item of its own in both lists, if there is one, and returns the positions in `after`.
-fn paired<'a, T: PartialEq + 'a>(
-    values: impl Iterator<Item = &'a T>,
-    before: &[Located<T>],
-    after: &[Located<T>],
-) -> Vec<usize> {
-    let (mut unpaired, mut positions) = (Vec::from_iter(before.iter().map(|item| &item.value)), Vec::new());
-    for value in values {
-        if let Some(earlier) = unpaired.iter().position(|other| *other == value)
-            && let Some(later) = (0..after.len()).find(|at| after[*at].value == *value && !positions.contains(at))
-        {
-            unpaired.swap_remove(earlier);
-            positions.push(later);
+/// The distinct items that both lists have, grounded at the same places of the text.
+fn on_same_bytes<'a, T: PartialEq>(before: &'a [Located<T>], after: &[Located<T>]) -> Vec<&'a Located<T>> {
+    let mut shared = Vec::<&Located<T>>::new();
+    for item in before.iter().filter(|item| places(item).next().is_some()) {
+        let is_twin = |other: &Located<T>| other.value == item.value && places(other).eq(places(item));
+        if !shared.iter().any(|other| other.value == item.value) && after.iter().any(is_twin) {
+            shared.push(item);
         }
     }
-    positions
+    shared
+}
+
+/// Gives each shared item an equal one of its own in both lists, if there is one, and marks those in `after`.
+fn paired<'a, T: PartialEq + 'a>(
+    shared: impl Iterator<Item = &'a Located<T>>,
+    before: &[Located<T>],
+    after: &[Located<T>],
+) -> Vec<bool> {
+    let (mut in_before, mut in_after) = (vec![false; before.len()], vec![false; after.len()]);
+    for item in shared {
+        let unpaired = |items: &[Located<T>], is_paired: &[bool]| {
+            items.iter().zip(is_paired).position(|(other, is_paired)| !is_paired && other.value == item.value)
+        };
+        if let Some((earlier, later)) = unpaired(before, &in_before).zip(unpaired(after, &in_after)) {
+            (in_before[earlier], in_after[later]) = (true, true);
+        }
+    }
+    in_after
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_span_in_a_tool_s_result_is_not_a_place_in_the_text() {
+        let span = |source| serde_json::json!({"path": [0], "source": source, "range": {"start": 1, "end": 2}});
+        let spans = [None, Some("search")].map(|source| serde_json::from_value(span(source)).unwrap());
+        let items = locate(vec![()], &spans, &(10..20));
+        assert_eq!(Vec::from_iter(items[0].spans.iter().map(|span| span.range.start)), [11, 1]);
+        assert_eq!(Vec::from_iter(places(&items[0])), [&(11..12)]);
+    }
 }

@@ -87,6 +87,16 @@ async fn two_items_on_the_same_bytes_are_one() {
 }
 
 #[tokio::test]
+async fn only_an_overlap_in_doubt_costs_a_run() {
+    let text = format!("@a {}@b", "word ".repeat(200));
+    let gathered = Splitter::new(Vec::<Mention>::extractor(&Lister { most: 99 })).pieces(500, 100).run(&text).await;
+    assert_eq!(gathered.stats.len(), 3);
+    let text = format!("@a {}@a", "word ".repeat(120));
+    let gathered = Splitter::new(Vec::<Mention>::extractor(&Lister { most: 99 })).pieces(500, 100).run(&text).await;
+    assert_eq!((gathered.stats.len(), gathered.complete().unwrap().len()), (3, 2));
+}
+
+#[tokio::test]
 async fn pieces_overlap_however_long_the_paragraphs_are() {
     for (gap, words) in [("\n\n", 20), ("\n", 9), (". ", 40), (" ", 1), ("\n\n", 1000)] {
         let word = |number: usize| format!("@né{number}{}", if number.is_multiple_of(words) { gap } else { " " });
@@ -144,4 +154,26 @@ async fn a_byte_order_mark_is_no_piece() {
     let text = format!("\u{FEFF}\n\n{}", minutes(1000));
     let gathered = Splitter::new(Vec::<Mention>::extractor(&Lister { most: 99 })).pieces(500, 0).run(&text).await;
     assert_eq!(gathered.complete().unwrap().len(), 120);
+}
+
+#[tokio::test]
+async fn a_repeat_stays_although_the_end_of_a_piece_cuts_it() {
+    /// Lists each name that has its heading.
+    #[derive(Clone)]
+    struct Signed;
+
+    #[async_trait]
+    impl Provider for Signed {
+        async fn complete(&self, request: &Request) -> Result<Response, Error> {
+            let count = request.turns[0].text().matches("Approved by:\nAnn Lee").count();
+            Ok(Response::text(json!(vec![json!({"name": "Ann Lee"}); count]).to_string()))
+        }
+    }
+    let (filler, record) = ("Nothing to note\n", "Approved by:\nAnn Lee\n");
+    for (shift, between) in (0..12).flat_map(|shift| (0..5).map(move |between| (shift, between))) {
+        let (edge, gap) = (filler.repeat(20), filler.repeat(between));
+        let text = format!("{edge}{}{record}{gap}{record}{edge}", "ok\n".repeat(shift));
+        let gathered = Splitter::new(Vec::<Mention>::extractor(&Signed)).pieces(500, 100).run(&text).await;
+        assert_eq!(gathered.complete().unwrap().len(), 2, "{shift} {between}");
+    }
 }
