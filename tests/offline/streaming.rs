@@ -239,3 +239,17 @@ async fn a_null_that_leaves_the_variant_as_it_is_retracts_nothing() {
     let items: Vec<_> = items.stream_items("text").map(|item| item.map_err(|error| error.kind())).collect().await;
     assert_eq!(items, [Ok(Party::Person { name: "A".into(), age: 1, email: None })]);
 }
+
+#[test]
+fn a_null_that_chooses_another_variant_makes_another_answer() {
+    #[derive(Debug, Extract)]
+    #[serde(untagged)]
+    enum Size {
+        Counts(std::collections::BTreeMap<String, u8>),
+        Full { width: u8, height: Option<u8> },
+    }
+    for width in ["1", "\"1\""] {
+        let reply = format!("{{\"width\": {width}}}\nFinal: {{\"width\": {width}, \"height\": null}}");
+        assert_eq!(saidex::parse::<Size>(&reply).unwrap_err().issues()[0].kind(), saidex::IssueKind::Ambiguous);
+    }
+}

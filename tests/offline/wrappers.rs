@@ -140,16 +140,16 @@ fn an_unknown_key_is_not_dropped_if_it_may_hold_the_answer() {
 }
 
 #[test]
-fn an_unusual_key_for_arguments_needs_the_name_of_the_type() {
-    #[derive(Clone, Debug, PartialEq, Extract)]
+fn a_call_in_an_unusual_spelling_is_neither_unwrapped_nor_taken_as_the_value() {
+    #[derive(Debug, Extract)]
     struct Flat {
-        name: char,
+        name: String,
         #[serde(flatten)]
         rest: std::collections::BTreeMap<String, serde_json::Value>,
     }
-    reads(
-        Flat { name: 'A', rest: [].into() },
-        &[r#"{"name": "extract_flat", "toolInput": {"name": "A"}}"#, r#"{"name": "Flat", "Arguments": {"name": "A"}}"#],
-    );
-    rejects::<Flat>(&[r#"{"name": "f", "toolInput": {"name": "A"}}"#]);
+    rejects::<Flat>(&[
+        r#"{"name": "extract_flat", "toolInput": {"name": "A"}}"#,
+        r#"{"Name": "extract_flat", "Arguments": {"name": "A"}}"#,
+        r#"{"name": "f", "toolInput": {"name": "A"}}"#,
+    ]);
 }

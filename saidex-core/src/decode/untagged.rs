@@ -37,7 +37,7 @@ impl<T> Trial<T> {
     }
 
     fn only_fails_on_nulls(&self) -> bool {
-        self.value.is_ok() && self.issues().all(|issue| issue.received() == Some("null"))
+        self.issues().next().is_some() && self.issues().all(|issue| issue.received() == Some("null"))
     }
 
     /// The lower, the likelier that the model meant this variant.
@@ -60,13 +60,9 @@ impl Decoder<'_> {
         let options = variants.first().filter(|first| !first.untagged).map(|_| None).into_iter().chain(untagged);
         let mut failed = Vec::new();
         for option in options.clone().filter(|option| !option.is_some_and(|index| cannot_be(node, &variants[index]))) {
-            let mut trial = self.trial(node, shape, option, build, true)?;
+            let trial = self.trial(node, shape, option, build, true)?;
             if trial.fits {
-                // A null that rules out an earlier variant says more than an omitted key.
-                if self.omits_nulls && failed.iter().any(Trial::only_fails_on_nulls) {
-                    trial.edits.retain(|(_, edit)| !matches!(edit, Edit::Omit));
-                }
-                return self.adopt(node, trial);
+                return self.adopt_over(node, trial, &failed);
             }
             failed.push(trial);
         }
@@ -84,7 +80,7 @@ impl Decoder<'_> {
                         self.fail(node, || Issue::of(IssueKind::Ambiguous, "fits more than one form once converted"))
                     );
                 }
-                return self.adopt(node, fitting.swap_remove(0));
+                return self.adopt_over(node, fitting.swap_remove(0), &failed);
             }
         }
         let nearest = failed.into_iter().min_by_key(|trial| (!trial.only_fails_checks(), trial.distance()));
@@ -146,6 +142,14 @@ impl Decoder<'_> {
             }));
         }
         Ok(())
+    }
+
+    /// A null that rules out another variant says more than an omitted key, so it is kept.
+    fn adopt_over<T>(&mut self, node: Node<'_>, mut trial: Trial<T>, failed: &[Trial<T>]) -> Decoded<T> {
+        if self.omits_nulls && failed.iter().any(Trial::only_fails_on_nulls) {
+            trial.edits.retain(|(_, edit)| !matches!(edit, Edit::Omit));
+        }
+        self.adopt(node, trial)
     }
 
     fn adopt<T>(&mut self, node: Node<'_>, trial: Trial<T>) -> Decoded<T> {

@@ -23,7 +23,7 @@ pub(super) fn payload<'n>(node: Node<'n>, shape: &'static Shape) -> Option<Node<
 /// Whether the node has arguments and a name that is about the type, whatever else it holds.
 pub(super) fn is_own_call(node: Node<'_>, shape: &'static Shape) -> bool {
     node.entries().any(|entry| is_payload(entry, shape, ARGUMENT_KEYS))
-        && node.get("name").is_some_and(|name| names_type(name, shape))
+        && node.entries().any(|Entry { key, value }| same_key(key.text(), "name") && names_type(value, shape))
 }
 
 /// Whether the payload's key is spelt as providers spell it.

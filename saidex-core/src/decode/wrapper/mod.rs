@@ -70,8 +70,8 @@ pub(super) fn wrapping<'n>(node: Node<'n>, shape: &'static Shape) -> Option<Wrap
             let Some(payload) = envelope::payload(node, shape) else {
                 return (shape.keeps_other_keys() && envelope::is_own_call(node, shape)).then_some(Wrapping::Unclear);
             };
-            let may_be_data = shape.core().keeps_other_keys() || !envelope::has_usual_key(payload);
-            (payload, may_be_data && !envelope::is_named(node, shape))
+            let may_be_data = shape.core().keeps_other_keys() && !envelope::is_named(node, shape);
+            (payload, may_be_data || !envelope::has_usual_key(payload))
         }
     };
     Some(if is_unclear { Wrapping::Unclear } else { Wrapping::Around(inner) })
