@@ -169,12 +169,49 @@ async fn a_whole_reply_may_change_values_or_withdraw_items_but_not_both() {
         (whole(&[bad]), r#"{"name": "whole", "cost": 3}"#.into(), false),
         (whole(&[bad, good, bad]), whole(&[good, mended]), true),
         (whole(&[good, &whole(&[good, bad]), bad]), whole(&[good, &whole(&[mended])]), false),
-        (whole(&[bad, bad]), whole(&[mended]), false),
+        (whole(&[bad]), whole(&[]).replace("[]", "null"), true),
+        (whole(&[good, bad]), whole(&[]).replace("[]", "null"), false),
+        (whole(&[bad, bad]), whole(&[mended]), true),
         (whole(&[good, bad]), whole(&[mended, mended]), false),
         (whole(&[&whole(&[good, bad])]), whole(&[&whole(&[mended])]), false),
         (whole(&[&whole(&[good, bad])]), whole(&[&whole(&[mended]), mended]), false),
     ] {
         assert_eq!(patched::<Part>(&[&first, &second]).await.is_some(), is_taken, "{first}\n{second}");
+    }
+    assert!(patched::<Vec<Part>>(&[&format!("[{bad}, {bad}]"), mended]).await.is_none());
+}
+
+#[tokio::test]
+async fn a_sanitized_list_may_lose_only_as_many_items_as_are_faulty() {
+    #[derive(Clone, Debug, PartialEq, Extract)]
+    struct Size {
+        #[extract(gt = 0)]
+        x: f64,
+        #[extract(gt = 0)]
+        y: f64,
+        note: Option<String>,
+    }
+    #[derive(Debug, Extract)]
+    struct Order {
+        #[extract(sanitize = reversed)]
+        sizes: Vec<Size>,
+    }
+    fn reversed(sizes: &[Size]) -> Vec<Size> {
+        sizes.iter().rev().cloned().collect()
+    }
+    let (good, bad, mended) = (r#"{"x": 1.0, "y": 2, "note": null}"#, r#"{"x": 0, "y": 0}"#, r#"{"x": 3, "y": 3}"#);
+    let cases: [(&[_], &[_], _); 7] = [
+        (&[good, bad], &[], false),
+        (&[good, good, bad], &[good, mended], false),
+        (&[good, good, bad], &[good], false),
+        (&[mended, bad, bad], &[good], false),
+        (&[bad, r#"{"x": 0, "y": 1}"#], &[], true),
+        (&[good, bad, bad], &[good, mended], true),
+        (&[good, bad], &[r#"{"y": 2, "x": 1}"#], true),
+    ];
+    for (first, second, is_taken) in cases {
+        let [first, second] = [first, second].map(|sizes| format!(r#"{{"sizes": [{}]}}"#, sizes.join(",")));
+        assert_eq!(patched::<Order>(&[&first, &second]).await.is_some(), is_taken, "{first}\n{second}");
     }
 }
 

@@ -330,6 +330,26 @@ async fn a_salvage_cannot_keep_what_the_model_made_up() {
 }
 
 #[tokio::test]
+async fn nor_move_it_to_another_field() {
+    #[derive(Debug, Extract, serde::Serialize)]
+    #[extract(grounded)]
+    struct Guest {
+        name: Option<String>,
+        alias: Option<String>,
+        #[serde(rename(serialize = "place"))]
+        city: Option<String>,
+    }
+    let salvaged = async |name: Option<&'static str>, city: Option<&'static str>| {
+        let guest = move |_| Some(Guest { name: name.map(Into::into), alias: None, city: city.map(Into::into) });
+        let extractor = Guest::extractor(&Scripted::new([r#"{"alias": "Zed"}"#])).attempts(1);
+        extractor.on_exhausted(guest).extract("Ann, Rome").await.is_ok()
+    };
+    assert!(salvaged(Some("Ann"), Some("Rome")).await);
+    assert!(!salvaged(Some("Zed"), None).await && !salvaged(Some("Bo"), None).await);
+    assert!(!salvaged(None, Some("Zed")).await);
+}
+
+#[tokio::test]
 async fn nor_what_was_past_the_limit_of_issues() {
     #[derive(Debug, Extract, serde::Serialize)]
     struct Party {

@@ -45,6 +45,16 @@ pub(crate) struct Record {
     pub flags: Vec<Issue>,
     pub spans: Vec<Span>,
     pub reordered: PathSet,
+    /// The lists and positions of the faulty items that stand in another order than in the reply.
+    pub moved_items: Vec<(Path, Segment)>,
+}
+
+impl Record {
+    /// Moves an issue from an item whose position in the reply is not known to its list.
+    pub fn place(&mut self, issue: &mut Issue) {
+        let position = issue.leave_out_positions(&self.reordered).filter(|_| !issue.is_flag());
+        self.moved_items.extend(position.map(|position| (issue.path().clone(), position)));
+    }
 }
 
 impl Note {
@@ -167,7 +177,7 @@ impl<'c> Findings<'c> {
         for note in &mut self.notes {
             match note {
                 Note::Reordered(path) => record.reordered.insert(std::mem::take(path)),
-                Note::Issue(issue) | Note::Flag(issue) => issue.leave_out_positions(&record.reordered),
+                Note::Issue(issue) | Note::Flag(issue) => record.place(issue),
                 _ => {}
             }
         }

@@ -4,9 +4,10 @@ use serde_json::Value;
 
 use super::hooks::Candidate;
 use super::judge::Judged;
+use super::made_up::{self, is_ungrounded};
 use super::run::Runner;
 use crate::decode::{Decode, Reading, read_answer, recheck, without_items};
-use crate::issue::{Issue, IssueKind, Path, PathSet, Rejection, Repair, RepairKind, Segment};
+use crate::issue::{Issue, Path, PathSet, Rejection, Repair, RepairKind, Segment};
 use crate::outcome::{Amendment, Error, ErrorKind, Outcome, Strategy};
 
 /// Each round drops the items of up to 100 issues.
@@ -109,26 +110,15 @@ impl<T: Decode> Runner<'_, T> {
         Ok(Some(value))
     }
 
-    /// The issues of the fields that were not grounded in the candidate, and are not shown to be in `value`.
+    /// The issues of the values that the model made up, and that `value` may still hold.
     fn still_made_up(&self, rejection: &Rejection, before: &str, value: &T) -> Result<Vec<Issue>, Error> {
-        let earlier = ungrounded(Some(rejection.clone()));
-        if earlier.is_empty() && rejection.omitted == 0 {
-            return Ok(earlier);
+        if rejection.omitted == 0 && !rejection.issues.iter().any(is_ungrounded) {
+            return Ok(Vec::new());
         }
         // Only reading a value grounds it.
         let reading = Reading { context: Some(&self.context), ..Reading::of_serialised() };
-        let reread = |json| read_answer::<T>(json, &reading).1.record.rejection;
-        let serialised = self.serialised(value)?;
-        let mut after = reread(&serialised);
-        if let Some(unlisted) = after.take_if(|after| after.omitted > 0) {
-            return Ok(unlisted.issues);
-        }
-        let (seen, mut left) = (ungrounded(reread(before)), ungrounded(after));
-        // Elsewhere, a default or a sanitized value need not be in the source.
-        left.retain(|issue| rejection.omitted > 0 || earlier.iter().any(|earlier| is_in_field_of(issue, earlier)));
-        // Nothing can be shown of a field that is not serialised.
-        left.extend(earlier.into_iter().filter(|earlier| !seen.iter().any(|issue| is_in_field_of(issue, earlier))));
-        Ok(left)
+        let reread = |json: &str| read_answer::<T>(json, &reading).1.record.rejection;
+        Ok(made_up::kept(rejection, reread(before), reread(&self.serialised(value)?)))
     }
 
     fn refuse_amendment(&mut self, issues: Vec<Issue>, hook: &str) -> Error {
@@ -160,18 +150,6 @@ impl<T: Decode> Runner<'_, T> {
         }
         Ok(())
     }
-}
-
-fn ungrounded(rejection: Option<Rejection>) -> Vec<Issue> {
-    let issues = rejection.into_iter().flat_map(|rejection| rejection.issues);
-    issues.filter(|issue| issue.kind() == IssueKind::Ungrounded).collect()
-}
-
-/// Positions do not count, since a hook may drop items.
-fn is_in_field_of(issue: &Issue, other: &Issue) -> bool {
-    let is_key = |segment: &&Segment| matches!(segment, Segment::Key(_));
-    let [mut own, mut others] = [issue, other].map(|issue| issue.path().segments().iter().filter(is_key));
-    others.all(|key| own.next() == Some(key))
 }
 
 /// The smallest places at which two values differ.

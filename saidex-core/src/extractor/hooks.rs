@@ -89,8 +89,8 @@ impl<T: Extract> Extractor<T> {
     }
 
     /// When the attempts are spent, lets `salvage` make a value of the last candidate. The value
-    /// must pass [`validate`](crate::validate). A field that was ungrounded must be grounded or empty
-    /// when it is serialised and read again. The run is marked salvaged.
+    /// must pass [`validate`](crate::validate). If the candidate had an ungrounded value, the new one
+    /// is serialised and grounded too, so a field that is not serialised cannot be checked. The run is marked salvaged.
     pub fn on_exhausted(self, salvage: impl Fn(Candidate<T>) -> Option<T> + Send + Sync + 'static) -> Self
     where
         T: Serialize,

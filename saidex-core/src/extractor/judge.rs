@@ -84,7 +84,7 @@ impl<T: Decode> Judged<T> {
         let issues = verdicts
             .map_err(|error| Error::new(ErrorKind::Hook, format!("a validator failed: {error}")).caused_by(error))?;
         for mut issue in issues.into_iter().flatten() {
-            issue.leave_out_positions(&self.record.reordered);
+            self.record.place(&mut issue);
             findings.note(issue);
         }
         let mut found = findings.into_record();

@@ -5,6 +5,7 @@ mod ending;
 mod hooks;
 mod items;
 mod judge;
+mod made_up;
 mod options;
 mod run;
 mod runners;

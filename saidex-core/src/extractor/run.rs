@@ -9,7 +9,7 @@ use super::hooks::Hooks;
 use super::judge::Judged;
 use super::options::{Model, Options, Reask};
 use super::{Extractor, trace};
-use crate::check::Context;
+use crate::check::{Context, Record};
 use crate::decode::Decode;
 use crate::issue::{Issue, IssueKind, Rejection};
 use crate::outcome::{Error, ErrorKind, Fallback, Outcome, Run, Stats};
@@ -130,7 +130,7 @@ impl<T: Decode> Runner<'_, T> {
             // After a reply that gave nothing the whole is asked for, but the next may still answer the patch.
             let is_readable = judged.json.is_some();
             if let Some(json) = &judged.json {
-                patch = conversation.can_patch(&reply).then(|| self.plan_patch(json, &rejection)).flatten();
+                patch = conversation.can_patch(&reply).then(|| self.plan_patch(json, &judged.record)).flatten();
                 self.stats.candidate.clone_from(&judged.json);
                 self.candidate = Some(judged);
             }
@@ -171,9 +171,9 @@ impl<T: Decode> Runner<'_, T> {
         Some(rejection)
     }
 
-    fn plan_patch(&self, json: &str, rejection: &Rejection) -> Option<Patch> {
+    fn plan_patch(&self, json: &str, record: &Record) -> Option<Patch> {
         let reask = self.options.reask;
-        let patch = (reask != Reask::Whole).then(|| Patch::plan(&self.options.target, json, rejection))??;
+        let patch = (reask != Reask::Whole).then(|| Patch::plan(&self.options.target, json, record))??;
         (reask == Reask::Patch || (2 * patch.reply_bytes()).max(patch.reply_bytes() + MIN_SAVED_BYTES) <= json.len())
             .then_some(patch)
     }

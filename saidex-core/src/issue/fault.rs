@@ -7,8 +7,6 @@ use super::{Path, PathSet, Segment, excerpt};
 
 const MAX_RECEIVED_CHARS: usize = 120;
 
-const IN_AN_ITEM: &str = "in one of its items: ";
-
 /// One reason why a value was not accepted.
 ///
 /// It displays as its path and message. What the model wrote can hold a document's contents, so
@@ -199,14 +197,10 @@ impl Issue {
     }
 
     /// For an issue whose positions may not be those of the reply. A patch or a salvage would hit another item.
-    pub(crate) fn leave_out_positions(&mut self, reordered: &PathSet) {
-        if reordered.cut_positions(&mut self.0.path) {
-            self.0.message = format!("{IN_AN_ITEM}{}", self.0.message).into();
-        }
-    }
-
-    pub(crate) fn has_lost_its_position(&self) -> bool {
-        self.message().starts_with(IN_AN_ITEM)
+    pub(crate) fn leave_out_positions(&mut self, reordered: &PathSet) -> Option<Segment> {
+        let position = reordered.cut_positions(&mut self.0.path)?;
+        self.0.message = format!("in one of its items: {}", self.0.message).into();
+        Some(position)
     }
 
     pub(crate) fn set_kind(&mut self, kind: IssueKind) {

@@ -117,10 +117,10 @@ impl PathSet {
         (0..=path.0.len()).find(|&depth| self.0.contains(&path.0[..depth]))
     }
 
-    /// Cuts the path at its first position inside any of the places. True if it had one.
-    pub fn cut_positions(&self, path: &mut Path) -> bool {
+    /// Cuts the path at its first position inside any of the places. Returns that position.
+    pub fn cut_positions(&self, path: &mut Path) -> Option<Segment> {
         let is_position = |&at: &usize| matches!(path.0[at], Segment::Index(_));
         let first = self.depth_around(path).and_then(|depth| (depth..path.0.len()).find(is_position));
-        first.inspect(|&at| path.0.truncate(at)).is_some()
+        path.0.drain(first?..).next()
     }
 }

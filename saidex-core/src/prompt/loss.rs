@@ -1,6 +1,6 @@
 //! Whether the reply to a patch would lose what was good in the earlier answer.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 use serde_json::Value;
 
@@ -18,20 +18,25 @@ pub(super) fn keeps_good_values(answer: &str, faulty: &Places) -> bool {
         let mut entries = earlier.as_object().into_iter().flatten();
         entries.all(|(key, value)| value.is_null() || answer.get(key).is_some())
     };
-    (fills(&answer, &earlier) || repeats(&answer, &earlier))
-        && (any_leaf(&earlier, &|leaf| !is_open(leaf)) || has_every_key())
+    (fills(&answer, &earlier) || repeats(&answer, &earlier, false)) && (has_good_leaf(&earlier) || has_every_key())
 }
 
 /// For a list with this many faulty items, whose positions are not known.
 pub(super) fn loses_items(new: &str, old: &str, faults: usize) -> bool {
-    let items = |json: &str| match json.parse() {
-        Ok(Value::Array(items)) => items.iter().map(Value::to_string).collect(),
-        _ => vec![json.to_owned()],
+    let items = |json: &str| match json.parse().unwrap_or_default() {
+        Value::Array(items) => items.iter().map(meaning).collect(),
+        Value::Null => Vec::new(),
+        item => vec![meaning(&item)],
     };
     let (new, old) = (items(new), items(old));
-    let (distinct_new, distinct_old) = (HashSet::<_>::from_iter(&new), HashSet::from_iter(&old));
-    let may_be_mended_items = !new.is_empty() && distinct_new.is_disjoint(&distinct_old);
-    new.len() < old.len() && (may_be_mended_items || distinct_old.difference(&distinct_new).count() > faults)
+    let mut surplus = HashMap::<_, usize>::new();
+    old.iter().for_each(|item| *surplus.entry(item).or_default() += 1);
+    for item in &new {
+        surplus.entry(item).and_modify(|count| *count = count.saturating_sub(1));
+    }
+    let missing: usize = surplus.into_values().sum();
+    let may_be_mended_items = !new.is_empty() && missing == old.len();
+    new.len() < old.len() && (may_be_mended_items || missing > faults)
 }
 
 /// Whether the answer has some value at each good place.
@@ -40,41 +45,69 @@ fn fills(answer: &Value, earlier: &Value) -> bool {
         _ if is_open(earlier) => true,
         Value::Object(entries) => entries.iter().all(|(key, value)| fills(&answer[key], value)),
         Value::Array(items) => {
-            let new = answer.as_array().map_or(&[][..], Vec::as_slice);
+            let new = items_of(answer);
             // A faulty item may have become several, which must not pass for its neighbours.
             new.len() >= items.len()
                 && new.iter().zip(items).all(|(new, item)| fills(new, item))
-                && (!has_fault(earlier) || has_good_items(new, items, |_| true))
+                && (!has_fault(earlier) || beside_good_items(new, items).is_some())
         }
         _ => !answer.is_null(),
     }
 }
 
 /// Whether the answer has each good value itself, apart from those in faulty items that it withdraws.
-fn repeats(answer: &Value, earlier: &Value) -> bool {
+/// `is_whole` says that good values around this one have shown it to be no mended part.
+fn repeats(answer: &Value, earlier: &Value, is_whole: bool) -> bool {
     match (earlier, answer) {
         _ if is_open(earlier) => true,
-        (Value::Object(entries), _) => entries.iter().all(|(key, value)| repeats(&answer[key], value)),
-        (Value::Array(items), Value::Array(new)) if new.len() == items.len() => {
-            new.iter().zip(items).all(|(new, item)| repeats(new, item))
+        (Value::Object(entries), _) => {
+            let is_whole = is_whole || entries.values().any(|value| !has_fault(value) && has_good_leaf(value));
+            entries.iter().all(|(key, value)| {
+                // A list that is left out is not withdrawn: a patch in another shape leaves it out too.
+                let is_left_out = answer.get(key).is_none() && value.is_array() && has_fault(value);
+                !is_left_out && repeats(&answer[key], value, is_whole)
+            })
         }
-        (Value::Array(items), Value::Array(new)) => {
+        (Value::Array(items), _) => {
+            let (new, is_whole) = (items_of(answer), is_whole || !items.iter().all(has_fault));
+            if new.len() == items.len() {
+                return new.iter().zip(items).all(|(new, item)| repeats(new, item, is_whole));
+            }
             let mut faulty = items.iter().filter(|item| has_fault(item));
-            // With no good item to show that it is whole, the list may be some of the mended ones.
-            (new.is_empty() || !items.iter().all(has_fault))
-                && has_good_items(new, items, |mended| faulty.any(|item| repeats(mended, item)))
+            let is_mended = |new: &Value| is_whole && faulty.any(|item| repeats(new, item, is_whole));
+            beside_good_items(new, items).is_some_and(|others| others.into_iter().all(is_mended))
         }
-        (Value::Array(items), _) => items.is_empty(),
-        (Value::Number(number), _) => answer.as_f64() == number.as_f64(),
-        _ => answer == earlier,
+        _ => meaning(answer) == meaning(earlier),
     }
 }
 
-/// Whether the good items are there, unchanged and in order, and each of the others `is_allowed`.
-fn has_good_items(new: &[Value], items: &[Value], mut is_allowed: impl FnMut(&Value) -> bool) -> bool {
-    let mut good = items.iter().filter(|item| !has_fault(item)).peekable();
-    new.iter().all(|new| good.next_if(|item| repeats(new, item) && repeats(item, new)).is_some() || is_allowed(new))
-        && good.next().is_none()
+/// The other items, if the good ones are there unchanged and in order.
+fn beside_good_items<'a>(new: &'a [Value], items: &[Value]) -> Option<Vec<&'a Value>> {
+    let mut good = items.iter().filter(|item| !has_fault(item)).map(meaning).peekable();
+    let others = new.iter().filter(|new| good.next_if_eq(&meaning(new)).is_none()).collect();
+    good.next().is_none().then_some(others)
+}
+
+/// The value without what only its spelling decides: empty entries, and `3` against `3.0`.
+fn meaning(value: &Value) -> Value {
+    match value {
+        Value::Object(entries) => {
+            let said =
+                entries.iter().filter(|(_, value)| !value.is_null() && !value.as_array().is_some_and(Vec::is_empty));
+            said.map(|(key, value)| (key.clone(), meaning(value))).collect()
+        }
+        Value::Array(items) => items.iter().map(meaning).collect(),
+        Value::Number(number) => number.as_f64().into(),
+        other => other.clone(),
+    }
+}
+
+fn items_of(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
+
+fn has_good_leaf(value: &Value) -> bool {
+    any_leaf(value, &|leaf| !is_open(leaf))
 }
 
 fn is_open(value: &Value) -> bool {

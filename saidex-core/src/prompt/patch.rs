@@ -1,11 +1,13 @@
 //! A re-ask for some places only.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::Target;
 use super::loss::{keeps_good_values, loses_items};
+use crate::check::Record;
 use crate::decode::{Places, RawEntries};
-use crate::issue::{Issue, IssueKind, Path, Rejection, Repair, RepairKind};
+use crate::issue::{Issue, IssueKind, Path, Repair, RepairKind, Segment};
 use crate::provider::Schema;
 
 const MAX_PLACES: usize = 12;
@@ -14,20 +16,20 @@ const MAX_PLACES: usize = 12;
 pub(crate) struct Patch {
     paths: Vec<Path>,
     places: Places,
-    /// The lists that are asked for on account of some of their items, once for each issue.
-    lists: Vec<Path>,
+    /// The faulty items on whose account a whole list is asked for.
+    moved_items: BTreeSet<(Path, Segment)>,
     pub schema: Arc<Schema>,
     pub compact: String,
 }
 
 impl Patch {
     /// None if the issues do not sit on a few places of the answer.
-    pub fn plan(target: &Target, answer: &str, rejection: &Rejection) -> Option<Self> {
+    pub fn plan(target: &Target, answer: &str, record: &Record) -> Option<Self> {
+        let rejection = record.rejection.as_ref()?;
         let (paths, schema) = target.bare.patch(rejection.issues().iter().map(Issue::path))?;
         let places = Places::find(answer, &paths).filter(|_| paths.len() <= MAX_PLACES && rejection.omitted() == 0)?;
-        let in_items = rejection.issues().iter().filter(|issue| issue.has_lost_its_position());
         Some(Self {
-            lists: in_items.map(|issue| issue.path().clone()).collect(),
+            moved_items: record.moved_items.iter().cloned().collect(),
             paths,
             places,
             compact: schema.to_compact(),
@@ -60,7 +62,7 @@ impl Patch {
     }
 
     fn loses_items(&self, path: &Path, new: &str, old: &str) -> bool {
-        let faults = self.lists.iter().filter(|list| *list == path).count();
+        let faults = self.moved_items.iter().filter(|(list, _)| list == path).count();
         faults > 0 && loses_items(new, old, faults)
     }
 
