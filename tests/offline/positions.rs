@@ -1,6 +1,6 @@
 //! A patch or a salvage must never cost a list one of its good items.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use saidex::testing::Scripted;
 use saidex::{Extract, Issue, IssueKind, Reask, Strategy};
@@ -37,6 +37,7 @@ async fn a_position_in_a_set_is_not_taken_for_one_in_the_reply() {
     let issues = [("set", IssueKind::Invalid), ("list[0]", IssueKind::Invalid)];
     assert_issues::<Tags>(r#"{"set": ["zz", "a"], "list": ["zz", "a"]}"#, &issues);
     assert_issues::<Tags>(r#"{"set": ["zz"], "list": []}"#, &[("set[0]", IssueKind::Invalid)]);
+    assert_issues::<Tags>(r#"{"set": ["zz", "a", "a"], "list": []}"#, &[("set", IssueKind::Invalid)]);
     assert_issues::<BTreeSet<Code>>(r#"["zz", "a"]"#, &[("[0]", IssueKind::Length)]);
     let tags = patched::<Tags>(&[r#"{"set": ["zz", "a"], "list": ["b"]}"#, r#"{"set": ["z", "a"]}"#]).await.unwrap();
     assert_eq!(Vec::from_iter(tags.set), ["a", "z"]);
@@ -122,6 +123,8 @@ async fn a_mended_item_alone_is_not_the_whole_list() {
     assert_eq!(patched::<Vec<Person>>(&alike).await, None);
     let without_empty = [r#"{"name": "A", "age": -1, "tags": []}"#, r#"{"name": "A", "age": 1}"#];
     assert_eq!(patched::<Person>(&without_empty).await, Some(Person::new("A", 1)));
+    let changed = [r#"{"name": "A", "age": -1, "email": null}"#, r#"{"name": "B", "age": 1}"#];
+    assert_eq!(patched::<Person>(&changed).await, Some(Person::new("B", 1)));
     let withdrawn =
         [r#"[{"name": "B", "age": 2, "tags": [false]}, {"name": "A", "age": 1}]"#, r#"[{"name": "A", "age": 1}]"#];
     assert_eq!(patched::<Vec<Person>>(&withdrawn).await, Some(vec![Person::new("A", 1)]));
@@ -179,6 +182,13 @@ async fn a_whole_reply_may_change_values_or_withdraw_items_but_not_both() {
         assert_eq!(patched::<Part>(&[&first, &second]).await.is_some(), is_taken, "{first}\n{second}");
     }
     assert!(patched::<Vec<Part>>(&[&format!("[{bad}, {bad}]"), mended]).await.is_none());
+
+    #[derive(Debug, Extract)]
+    struct Parts {
+        all: Vec<Part>,
+    }
+    let [first, second] = [&format!("{bad}, {bad}"), mended].map(|parts| format!(r#"{{"all": [{parts}]}}"#));
+    assert!(patched::<Parts>(&[&first, &second]).await.is_none());
 }
 
 #[tokio::test]
@@ -218,6 +228,8 @@ async fn a_sanitized_list_may_lose_only_as_many_items_as_are_faulty() {
 #[test]
 fn a_salvage_neither_shifts_an_array_nor_drops_what_may_be_a_wrapper() {
     assert_eq!(answer::<[u8; 3]>("[1, 300, 3, 4]", |extractor| extractor.keep_good_items()), None);
+    let lists = answer::<BTreeMap<String, Vec<u8>>>(r#"{"a": 1, "b": [-1]}"#, |extractor| extractor.keep_good_items());
+    assert_eq!(lists, Some(json!({"a": [1], "b": []})));
 
     #[derive(Debug, Extract)]
     struct Line {
@@ -256,5 +268,7 @@ fn a_sanitize_hook_can_mend_more_items_than_there_are_issues_kept() {
     }
     let reply = |last: &str| format!("[{}{last}]", r#"{"code": "zz"},"#.repeat(150));
     assert_eq!(saidex::parse::<Codes>(&reply(r#"{"code": "a"}"#)).unwrap().value.0.len(), 151);
+    let at_the_limit = format!(r#"[{}{{"code": "a", "other": 1}}]"#, r#"{"code": "zz"},"#.repeat(99));
+    assert_issues::<Codes>(&at_the_limit, &[("[99].other", IssueKind::UnknownKey)]);
     assert!(!rejection::<Codes>(&reply(r#"{"code": "a", "other": 1}"#)).issues().is_empty());
 }

@@ -369,3 +369,29 @@ async fn nor_what_was_past_the_limit_of_issues() {
     };
     assert_eq!([salvaged("Ann", 0).await, salvaged("Bo", 0).await, salvaged("Ann", 120).await], [true, false, false]);
 }
+
+#[tokio::test]
+async fn a_salvage_is_grounded_only_if_the_model_made_something_up() {
+    #[derive(Clone, Debug, Extract, serde::Serialize)]
+    struct Guest {
+        #[extract(grounded, len = 2..)]
+        name: String,
+        #[serde(skip_deserializing)]
+        id: u8,
+    }
+    let salvaged = async |name: &str, count| {
+        let model = Scripted::new([format!(r#"[{{"name": "{name}"}}]"#)]);
+        let placeholders = move |_| Some(vec![Guest { name: "unknown".into(), id: 0 }; count]);
+        Vec::<Guest>::extractor(&model).attempts(1).on_exhausted(placeholders).extract("A").await.is_ok()
+    };
+    assert_eq!([salvaged("A", 1).await, salvaged("Zed", 1).await, salvaged("Zed", 150).await], [true, false, false]);
+}
+
+#[tokio::test]
+async fn a_stored_answer_is_restored_as_strictly_as_it_was_read() {
+    let extractor = u8::extractor(&Scripted::new(["1"]));
+    let mut stats = extractor.run("text").await.stats;
+    stats.answer = Some(r#""2""#.into());
+    assert_eq!(extractor.restore(&stats, None).unwrap().unwrap(), 2);
+    assert!(extractor.strict(true).restore(&stats, None).is_none());
+}

@@ -153,3 +153,28 @@ fn a_call_in_an_unusual_spelling_is_neither_unwrapped_nor_taken_as_the_value() {
         r#"{"name": "f", "toolInput": {"name": "A"}}"#,
     ]);
 }
+
+#[test]
+fn a_call_is_unwrapped_only_if_it_holds_the_answer() {
+    reads(Person::new("A", 1), &[r#"{"type": "tool_use", "name": "Save", "input": {"name": "A", "age": 1}}"#]);
+    let issues = [("arguments", IssueKind::UnknownKey), ("age", IssueKind::Missing)];
+    assert_issues::<Person>(r#"{"name": "save_person", "arguments": {"other": 1}}"#, &issues);
+
+    #[derive(Clone, Debug, Extract)]
+    #[extract(allow_unknown)]
+    struct Lax {
+        age: Option<u8>,
+    }
+    rejects::<Lax>(&[r#"{"name": "save", "arguments": {}}"#]);
+
+    #[derive(Clone, Debug, Extract)]
+    struct Step {
+        name: char,
+        #[serde(flatten)]
+        rest: serde_json::Map<String, serde_json::Value>,
+    }
+    let rest = [("input".into(), serde_json::json!({"x": 1}))].into_iter().collect();
+    reads(Step { name: 'A', rest }, &[r#"{"name": "A", "input": {"x": 1}}"#]);
+    let call = serde_json::json!({"name": "save", "arguments": {"x": 1}});
+    reads(call.as_object().unwrap().clone(), &[&call.to_string()]);
+}
