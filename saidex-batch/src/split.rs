@@ -38,7 +38,8 @@ pub struct Located<T> {
     pub value: T,
     /// Its piece, in bytes of the whole text.
     pub piece: Range<usize>,
-    /// Its grounded values, in bytes of the whole text or of a tool's result. A path starts with the position in its piece's list.
+    /// Its grounded values, in bytes of the whole text or of a tool's result.
+    /// A path starts with the position in its piece's list.
     pub spans: Vec<Span>,
 }
 
