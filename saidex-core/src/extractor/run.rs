@@ -7,11 +7,12 @@ use tracing::Instrument;
 use super::ask::{Conversation, Progress, Watcher, tell};
 use super::hooks::Hooks;
 use super::judge::Judged;
+use super::made_up::is_ungrounded;
 use super::options::{Model, Options, Reask};
 use super::{Extractor, trace};
 use crate::check::{Context, Record};
 use crate::decode::Decode;
-use crate::issue::{Issue, IssueKind, Rejection};
+use crate::issue::{Issue, Rejection};
 use crate::outcome::{Error, ErrorKind, Fallback, Outcome, Run, Stats};
 use crate::prompt::{Input, Patch};
 use crate::provider::Message;
@@ -179,8 +180,7 @@ impl<T: Decode> Runner<'_, T> {
     }
 
     fn cause_to_stop(&self, is_repeat: bool, attempts: usize, model: &Model) -> Option<String> {
-        let is_uncheckable = self.options.toolbox.tools.is_empty()
-            && self.last_issues.iter().any(|issue| issue.kind() == IssueKind::Ungrounded);
+        let is_uncheckable = self.options.toolbox.tools.is_empty() && self.last_issues.iter().any(is_ungrounded);
         match attempts {
             _ if is_uncheckable && !self.context.has_text() => Some("no answer can pass the checks".into()),
             _ if is_repeat && attempts >= self.options.efforts.len() => {

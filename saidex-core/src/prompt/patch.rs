@@ -54,25 +54,27 @@ impl Patch {
     /// Whether an answer keeps what was good in the earlier one. If not, it may be a patch in
     /// another shape, and to read it as the whole would empty the optional fields.
     pub fn is_covered_by(&self, answer: &str) -> bool {
+        let mut lists = self.paths.iter().zip(self.places.old_values()).filter(|(path, _)| self.faults_in(path) > 0);
         let has_lost_items = |(path, old): (&Path, &str)| {
-            let new = Places::find(answer, std::slice::from_ref(path));
-            self.loses_items(path, new.as_ref().and_then(|new| new.old_values().next()).unwrap_or("[]"), old)
+            let places = Places::find(answer, std::slice::from_ref(path));
+            let new = places.as_ref().and_then(|places| places.old_values().next()).unwrap_or("[]");
+            loses_items(new, old, self.faults_in(path))
         };
-        keeps_good_values(answer, &self.places) && !self.paths.iter().zip(self.places.old_values()).any(has_lost_items)
+        keeps_good_values(answer, &self.places) && !lists.any(has_lost_items)
     }
 
-    fn loses_items(&self, path: &Path, new: &str, old: &str) -> bool {
-        let faults = self.moved_items.iter().filter(|(list, _)| list == path).count();
-        faults > 0 && loses_items(new, old, faults)
+    /// How many of `moved_items` are in the list at this path.
+    fn faults_in(&self, path: &Path) -> usize {
+        self.moved_items.iter().filter(|(list, _)| list == path).count()
     }
 
     /// The earlier answer with the reply's values in it.
     pub fn merge(&self, reply: &RawEntries) -> Result<String, Issue> {
         let value = |(path, old): (&Path, &str)| {
-            let key = path.to_string();
+            let (key, faults) = (path.to_string(), self.faults_in(path));
             let mut given = reply.0.iter().filter(|(name, _)| *name == key).map(|(_, value)| value.as_str());
             let (kind, message) = match given.next() {
-                Some(first) if self.loses_items(path, first, old) => {
+                Some(first) if faults > 0 && loses_items(first, old, faults) => {
                     (IssueKind::Incomplete, "give all the items, the good ones too")
                 }
                 Some(first) if given.all(|other| other == first) => return Ok(first),
