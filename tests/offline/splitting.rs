@@ -128,23 +128,28 @@ async fn a_text_that_fits_is_one_piece_and_an_overlap_may_be_none() {
     assert_eq!([runs("a b c", 5, 2).await, runs("a b c d", 3, 0).await, runs("a b", 1, 9).await], [1, 2, 2]);
 }
 
+/// Lists the name once for each whole `phrase`, so not where a piece starts or ends inside one.
+#[derive(Clone)]
+struct Signatures {
+    phrase: &'static str,
+    name: &'static str,
+}
+
+#[async_trait]
+impl Provider for Signatures {
+    async fn complete(&self, request: &Request) -> Result<Response, Error> {
+        let count = request.turns[0].text().to_lowercase().matches(self.phrase).count();
+        Ok(Response::text(json!(vec![json!({"name": self.name}); count]).to_string()))
+    }
+}
+
 #[tokio::test]
 async fn a_repeat_stays_although_its_text_is_in_the_overlap_too() {
-    /// A piece that starts or ends between the two words does not list them.
-    #[derive(Clone)]
-    struct Pairs;
-
-    #[async_trait]
-    impl Provider for Pairs {
-        async fn complete(&self, request: &Request) -> Result<Response, Error> {
-            let count = request.turns[0].text().to_lowercase().matches("by ann").count();
-            Ok(Response::text(json!(vec![json!({"name": "Ann"}); count]).to_string()))
-        }
-    }
+    let model = Signatures { phrase: "by ann", name: "Ann" };
     for (before, blank) in (150..210).flat_map(|before| [(before, 0), (before - 40, 80)]) {
         let (lead, gap) = ("w ".repeat(before) + &" ".repeat(blank), "w ".repeat(100));
         let text = format!("{lead}by Ann {gap}by ANN {gap}");
-        let gathered = Splitter::new(Vec::<Mention>::extractor(&Pairs)).pieces(500, 100).run(&text).await;
+        let gathered = Splitter::new(Vec::<Mention>::extractor(&model)).pieces(500, 100).run(&text).await;
         assert_eq!(gathered.complete().unwrap().len(), 2, "{before} {blank}");
     }
 }
@@ -158,22 +163,12 @@ async fn a_byte_order_mark_is_no_piece() {
 
 #[tokio::test]
 async fn a_repeat_stays_although_the_end_of_a_piece_cuts_it() {
-    /// Lists each name that has its heading.
-    #[derive(Clone)]
-    struct Signed;
-
-    #[async_trait]
-    impl Provider for Signed {
-        async fn complete(&self, request: &Request) -> Result<Response, Error> {
-            let count = request.turns[0].text().matches("Approved by:\nAnn Lee").count();
-            Ok(Response::text(json!(vec![json!({"name": "Ann Lee"}); count]).to_string()))
-        }
-    }
+    let model = Signatures { phrase: "approved by:\nann lee", name: "Ann Lee" };
     let (filler, record) = ("Nothing to note\n", "Approved by:\nAnn Lee\n");
     for (shift, between) in (0..12).flat_map(|shift| (0..5).map(move |between| (shift, between))) {
         let (edge, gap) = (filler.repeat(20), filler.repeat(between));
         let text = format!("{edge}{}{record}{gap}{record}{edge}", "ok\n".repeat(shift));
-        let gathered = Splitter::new(Vec::<Mention>::extractor(&Signed)).pieces(500, 100).run(&text).await;
+        let gathered = Splitter::new(Vec::<Mention>::extractor(&model)).pieces(500, 100).run(&text).await;
         assert_eq!(gathered.complete().unwrap().len(), 2, "{shift} {between}");
     }
 }
