@@ -95,3 +95,8 @@ pub mod openai {
 #[doc = include_str!("../docs/reading.md")]
 #[doc = include_str!("../docs/streaming.md")]
 struct Manual;
+
+/// Compiles and runs the Rust blocks of the released manual against this code.
+#[cfg(doctest)]
+#[doc = include_str!("../tests/released/manual.md")]
+struct ReleasedManual;

@@ -123,7 +123,7 @@ async fn two_jobs_cannot_write_one_journal() {
 #[tokio::test]
 async fn the_stored_format_still_opens() {
     let journal = tempfile::NamedTempFile::new().unwrap();
-    std::fs::write(journal.path(), include_str!("../fixtures/journal-1.jsonl")).unwrap();
+    std::fs::write(journal.path(), include_str!("../released/journal-people.jsonl")).unwrap();
     let results = all(job(&Scripted::new([""; 0]), journal.path()), 2).await.unwrap();
     assert_eq!(summary(&results), [(true, Ok(30)), (true, Err(ErrorKind::Rejected))]);
 }

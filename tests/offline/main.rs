@@ -29,6 +29,7 @@ mod positions;
 mod quality;
 mod reading;
 mod recovery;
+mod released;
 mod research;
 mod schemas;
 mod servers;
