@@ -3,6 +3,7 @@
 use std::future::Future;
 use std::task::{Context, Poll, Waker};
 
+use saidex::provider::{BatchApi, Output};
 use saidex::{openai::OpenAi, testing::Scripted, Date, Extract, Issue, Strategy};
 
 /// A signed commercial agreement.
@@ -57,5 +58,20 @@ fn main() {
         panic!("a script never waits");
     };
     assert_eq!(contract.unwrap().total_value, 950.0);
+
+    // The default build leaves serde_json as it is, and still keeps the fields in their order.
+    assert_eq!(serde_json::json!({"b": 1, "a": 2}).to_string(), r#"{"a":2,"b":1}"#);
+    let request = &model.requests()[0];
+    let client = OpenAi::compatible("http://127.0.0.1:1", "m").unwrap().body_field("top_k", 20);
+    let mut as_tool = request.clone();
+    let Output::Native(schema) = request.output.clone() else { panic!("a script offers every strategy") };
+    as_tool.output = Output::Tool(schema);
+    for request in [request, &as_tool] {
+        let body = client.encode("id", request).unwrap();
+        let places = ["contract_id", "parties", "total_value", "currency"].map(|key| body.find(&format!("\"{key}\":")).unwrap());
+        assert!(places.is_sorted(), "{body}");
+    }
+    // The same in every build, whatever features serde_json has.
+    assert_eq!(Contract::extractor(&model).seed(1).strict(true).fingerprint().spellings(), ["6ccb8d9c4105efbe", "1d15668d45f87abf"]);
     println!("a crate outside the workspace extracted a contract");
 }

@@ -1,6 +1,6 @@
 //! The JSON Schema that Anthropic's structured output takes.
 
-use saidex_core::provider::Schema;
+use saidex_core::provider::{Cause, Schema};
 use saidex_core::{Error, ErrorKind};
 use saidex_http::{each_schema, is_recursive, move_to_description};
 use serde_json::Value;
@@ -32,7 +32,8 @@ pub(crate) fn for_output(schema: &Schema) -> Result<Value, Error> {
     });
     match obstacle.or((unions > MAX_UNIONS).then_some("more than 16 optional fields and unions")) {
         Some(obstacle) => {
-            Err(Error::new(ErrorKind::Unsupported, format!("Anthropic's structured output cannot express {obstacle}")))
+            Err(Error::new(ErrorKind::Unsupported, format!("Anthropic's structured output cannot express {obstacle}"))
+                .with_cause(Cause::Schema))
         }
         None => Ok(json),
     }

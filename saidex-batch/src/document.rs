@@ -7,15 +7,18 @@ use saidex_core::{Error, ErrorKind, Input, Stats};
 pub struct Document {
     pub(crate) id: String,
     pub(crate) input: Result<Input, Error>,
+    /// A file's path, which is its id if another file has its name.
+    pub(crate) path: Option<String>,
 }
 
 impl Document {
     /// The id must be unique in the job, and the same after a restart.
     pub fn new(id: impl Into<String>, input: impl Into<Input>) -> Self {
-        Self { id: id.into(), input: Ok(input.into()) }
+        Self { id: id.into(), input: Ok(input.into()), path: None }
     }
 
-    /// A UTF-8 text file, with its name as the id. If it cannot be read, that is its result.
+    /// A UTF-8 text file, with its name as the id, or its path if an earlier document has that id.
+    /// If it cannot be read, that is its result.
     pub fn read(path: impl AsRef<Path>) -> Self {
         let path = path.as_ref();
         let refused =
@@ -26,7 +29,11 @@ impl Document {
             Ok(text) => Ok(text.into()),
             Err(error) => Err(refused(&error)),
         };
-        Self { id: path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned(), input }
+        Self {
+            id: path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned(),
+            input,
+            path: Some(path.to_string_lossy().into_owned()),
+        }
     }
 }
 

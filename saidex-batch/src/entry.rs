@@ -60,7 +60,9 @@ impl Entry {
     }
 }
 
-/// As text, since many readers of JSON round a 64-bit number.
-pub(crate) fn hex(fingerprint: u64) -> String {
-    format!("{fingerprint:016x}")
+/// Version 0.1.0 stored an error only as it displays, which is with its issues after its message.
+pub(crate) fn add_message(stats: &mut Stats, shown: Option<String>) {
+    let Some(shown) = shown.filter(|_| stats.error.is_none()) else { return };
+    let end = stats.issues.iter().filter_map(|issue| shown.find(&format!(": {issue}"))).min();
+    stats.error = Some(shown[..end.unwrap_or(shown.len())].into());
 }

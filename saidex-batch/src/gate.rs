@@ -8,7 +8,7 @@ use saidex_core::provider::{Profile, Provider, Request, Response, Turn, async_tr
 use saidex_core::{Error, ErrorKind};
 
 use crate::JobError;
-use crate::entry::{Entry, Key, hex};
+use crate::entry::{Entry, Key};
 use crate::rounds::Rounds;
 use crate::shared::Shared;
 
@@ -36,15 +36,17 @@ impl Provider for Gate {
 
     async fn complete(&self, request: &Request) -> Result<Response, Error> {
         let shared = &*self.shared;
-        let id = shared.journal.as_ref().map(|_| format!("{}-{}", self.position, hex(request.fingerprint())));
+        let ids =
+            shared.journal.as_ref().map(|_| request.key().spellings().map(|key| format!("{}-{key}", self.position)));
         if let Ok(Some(reply)) = UNSAVED.try_with(Cell::take) {
             shared.append(&reply)?;
         }
-        if let Some(id) = &id
-            && let Some(earlier) = self.earlier(id, request)?
-        {
-            return earlier;
+        for id in ids.iter().flatten() {
+            if let Some(earlier) = self.earlier(id, request)? {
+                return earlier;
+            }
         }
+        let id = ids.map(|[current, _]| current);
         let outcome = match self.rounds.as_ref().zip(id.as_ref()) {
             Some((rounds, id)) => {
                 self.check_cap()?;

@@ -9,7 +9,6 @@ use futures_util::stream::{self, BoxStream, Stream, StreamExt};
 use saidex_core::provider::BatchApi;
 use saidex_core::{Extract, Extractor};
 
-use crate::entry::hex;
 use crate::gate::Gate;
 use crate::journal::Journal;
 use crate::pace::Pace;
@@ -124,7 +123,7 @@ impl<T: Extract> Job<T> {
         if self.batches.is_some() && self.journal.is_none() {
             return mistake("batches need a journal, or a restart would lose what was paid for");
         }
-        let journal = self.journal.map(|path| Journal::open(&path, hex(self.extractor.fingerprint()))).transpose()?;
+        let journal = self.journal.map(|path| Journal::open(&path, self.extractor.fingerprint())).transpose()?;
         if self.batches.is_none() && journal.as_ref().is_some_and(|journal| !journal.open_batches.is_empty()) {
             return mistake("the journal has a submitted batch: run the job with `batches` to collect it");
         }
@@ -158,6 +157,6 @@ impl<T: Extract> Job<T> {
                 .await
                 .map_err(|error| shared.stopped.get().cloned().unwrap_or(JobError::Provider(error)))?;
         }
-        Ok(Arc::new(Worker { limits: hex(extractor.limits_fingerprint()), extractor, shared }))
+        Ok(Arc::new(Worker { limits: extractor.limits_fingerprint(), extractor, shared }))
     }
 }

@@ -7,9 +7,11 @@ use std::io::{self, BufRead, BufReader, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use saidex_core::Fingerprint;
 use saidex_core::provider::SubmittedBatch;
 use saidex_core::quality::FieldIssueSummary;
 use serde::Serialize;
+use serde::de::IgnoredAny;
 
 use crate::JobError;
 use crate::entry::{Entry, FORMAT, Header, Key};
@@ -58,7 +60,7 @@ fn error(path: &Path, cause: &io::Error) -> JobError {
 }
 
 impl Journal {
-    pub fn open(path: &Path, extractor: String) -> Result<Self, JobError> {
+    pub fn open(path: &Path, extractor: Fingerprint) -> Result<Self, JobError> {
         let open = || {
             let file = File::options().read(true).append(true).create(true).open(path)?;
             file.try_lock().map_err(|error| match error {
@@ -66,14 +68,14 @@ impl Journal {
                 TryLockError::Error(error) => error,
             })?;
             let mut journal = Self::scan(path, file)?;
-            if journal.extractor.as_ref().is_some_and(|earlier| *earlier != extractor) {
+            if journal.extractor.as_ref().is_some_and(|earlier| !extractor.matches(earlier)) {
                 let cause =
                     "the schema, prompt, options or model have changed since this journal began: start a new one";
                 return Err(io::Error::other(cause));
             }
             journal.mend_tail()?;
             if journal.extractor.is_none() {
-                journal.write(&Header { format: FORMAT.into(), extractor })?;
+                journal.write(&Header { format: FORMAT.into(), extractor: extractor.to_string() })?;
             }
             Ok(journal)
         };
@@ -98,7 +100,7 @@ impl Journal {
             open_batches: Vec::new(),
         };
         let (mut line, mut number) = (Vec::new(), 0);
-        while lines.read_until(b'\n', &mut line)? > 0 {
+        while read_line(&mut lines, &mut line)? > 0 {
             number += 1;
             if journal.extractor.is_none() {
                 let Some(extractor) = read_header(&line)? else { break };
@@ -106,7 +108,7 @@ impl Journal {
             } else if !line.trim_ascii().is_empty() {
                 match serde_json::from_slice(&line) {
                     Ok(entry) => journal.index(&entry, journal.length),
-                    Err(_) if !line.ends_with(b"\n") => break,
+                    Err(_) if is_torn(&line) => break,
                     Err(cause) => return Err(io::Error::other(format!("line {number} is damaged: {cause}"))),
                 }
             }
@@ -120,7 +122,7 @@ impl Journal {
     fn mend_tail(&mut self) -> io::Result<()> {
         // Windows does not let a handle that appends cut the file.
         File::options().write(true).open(&self.path)?.set_len(self.length)?;
-        if self.length > 0 && self.line_at(self.length - 1)? != b"\n" {
+        if self.length > 0 && !has_line_end(&self.line_at(self.length - 1)?) {
             self.file.write_all(b"\n")?;
             self.length += 1;
         }
@@ -172,7 +174,7 @@ impl Journal {
     fn line_at(&self, offset: u64) -> io::Result<Vec<u8>> {
         let (mut reader, mut line) = (BufReader::new(&self.file), Vec::new());
         reader.seek(SeekFrom::Start(offset))?;
-        reader.read_until(b'\n', &mut line)?;
+        read_line(&mut reader, &mut line)?;
         Ok(line)
     }
 }
@@ -184,11 +186,39 @@ impl Drop for Journal {
     }
 }
 
+/// Appends a line with its end, which may be LF, CRLF or CR. JSON has neither byte inside a value.
+fn read_line(reader: &mut impl BufRead, line: &mut Vec<u8>) -> io::Result<usize> {
+    while !has_line_end(line) {
+        let buffer = reader.fill_buf()?;
+        if buffer.is_empty() {
+            break;
+        }
+        let length = buffer.iter().position(|byte| matches!(byte, b'\n' | b'\r')).map_or(buffer.len(), |end| end + 1);
+        line.extend_from_slice(&buffer[..length]);
+        reader.consume(length);
+    }
+    if line.ends_with(b"\r") && reader.fill_buf()?.starts_with(b"\n") {
+        line.push(b'\n');
+        reader.consume(1);
+    }
+    Ok(line.len())
+}
+
+fn has_line_end(line: &[u8]) -> bool {
+    matches!(line.last(), Some(b'\n' | b'\r'))
+}
+
+/// Whether a write was cut off in this line. One that starts with a whole value was not, and must not be dropped.
+fn is_torn(line: &[u8]) -> bool {
+    !has_line_end(line)
+        && !matches!(serde_json::Deserializer::from_slice(line).into_iter::<IgnoredAny>().next(), Some(Ok(_)))
+}
+
 /// The extractor's fingerprint, or none if the header is torn. Any other file is refused, and so never cut.
 fn read_header(line: &[u8]) -> io::Result<Option<String>> {
     let line = line.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(line);
     let start = format!(r#"{{"format":"{FORMAT}""#);
-    let is_torn = !line.ends_with(b"\n") && line.iter().zip(start.bytes()).all(|(ours, expected)| *ours == expected);
+    let is_torn = is_torn(line) && line.iter().zip(start.bytes()).all(|(ours, expected)| *ours == expected);
     match serde_json::from_slice::<Header>(line) {
         Ok(header) if header.format == FORMAT => Ok(Some(header.extractor)),
         Ok(header) => {
@@ -203,20 +233,24 @@ fn read_header(line: &[u8]) -> io::Result<Option<String>> {
 mod tests {
     use super::*;
 
+    fn fingerprint() -> Fingerprint {
+        saidex_core::Input::from("any").fingerprint()
+    }
+
     #[test]
     fn the_lock_ends_with_the_journal_although_its_file_is_shared() {
         let file = tempfile::NamedTempFile::new().unwrap();
-        let journal = Journal::open(file.path(), "0".into()).unwrap();
+        let journal = Journal::open(file.path(), fingerprint()).unwrap();
         let _inherited = journal.file.try_clone().unwrap();
-        assert!(Journal::open(file.path(), "0".into()).is_err());
+        assert!(Journal::open(file.path(), fingerprint()).is_err());
         drop(journal);
-        assert!(Journal::open(file.path(), "0".into()).is_ok());
+        assert!(Journal::open(file.path(), fingerprint()).is_ok());
     }
 
     #[test]
     fn a_full_disk_is_an_error_and_nothing_is_written_after_it() {
         let folder = tempfile::tempdir().unwrap();
-        let mut journal = Journal::open(&folder.path().join("journal"), "0".into()).unwrap();
+        let mut journal = Journal::open(&folder.path().join("journal"), fingerprint()).unwrap();
         let file = std::mem::replace(&mut journal.file, File::options().write(true).open("/dev/full").unwrap());
         let entry = Entry::Closed("batch".into());
         assert!(journal.append(&entry).unwrap_err().to_string().contains("No space left"));

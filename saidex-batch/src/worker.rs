@@ -4,12 +4,14 @@ use std::cell::Cell;
 use std::collections::HashSet;
 use std::future::ready;
 use std::hash::{BuildHasher, RandomState};
+use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
+use futures_util::FutureExt;
 use futures_util::stream::{self, Stream, StreamExt};
-use saidex_core::{Error, ErrorKind, Extract, Extractor, Outcome, Run, Stats};
+use saidex_core::{Error, ErrorKind, Extract, Extractor, Fingerprint, Outcome, Run, Stats};
 
-use crate::entry::{Entry, Key, hex};
+use crate::entry::{Entry, Key, add_message};
 use crate::gate::UNSAVED;
 use crate::journal::Journal;
 use crate::progress::Progress;
@@ -17,7 +19,7 @@ use crate::shared::Shared;
 use crate::{Document, Finished, JobError};
 
 pub(crate) struct Worker<T> {
-    pub limits: String,
+    pub limits: Fingerprint,
     pub extractor: Extractor<T>,
     pub shared: Arc<Shared>,
 }
@@ -36,7 +38,18 @@ impl<T: Extract> Worker<T> {
                 intake.stopped.wait().await;
             })
             .map(move |mut document| {
-                if !seen.insert(hasher.hash_one(&document.id)) {
+                let mut is_new = |id: &String| seen.insert(hasher.hash_one(id));
+                let is_repeated = match document.path.take().filter(|path| *path != document.id) {
+                    Some(path) if !is_new(&path) => true,
+                    // A file keeps the id that the journal has for it, in whatever order the files come.
+                    Some(path) if self.has_run(&path) || !is_new(&document.id) => {
+                        document.id = path;
+                        false
+                    }
+                    Some(_) => false,
+                    None => !is_new(&document.id),
+                };
+                if is_repeated {
                     document.input =
                         Err(Error::new(ErrorKind::Input, format!("an earlier document has the id {:?}", document.id)));
                 }
@@ -52,45 +65,44 @@ impl<T: Extract> Worker<T> {
         finished.map(Ok).chain(stream::once(end).filter_map(ready))
     }
 
+    /// A journal that cannot be read stops the job by itself.
+    fn has_run(&self, id: &str) -> bool {
+        matches!(self.shared.find(Key::Run(id)), Ok(Some(_)))
+    }
+
     /// Fails if the job has stopped, which leaves the document to a restart.
-    async fn finish(&self, Document { id, input }: Document) -> Result<Finished<T>, Error> {
+    async fn finish(&self, Document { id, input, .. }: Document) -> Result<Finished<T>, Error> {
+        let finished = |id, Run { result, stats }, is_resumed| Ok(Finished { id, result, stats, is_resumed });
         let input = match input {
             Ok(input) => input,
-            Err(error) => {
-                let mut stats = Stats::default();
-                stats.outcome = Outcome::Failed(error.kind());
-                return Ok(Finished { id, result: Err(error), stats, is_resumed: false });
-            }
+            Err(error) => return finished(id, failed(error), false),
         };
-        let document = self.shared.journal.as_ref().map(|_| hex(input.fingerprint()));
-        if let Some(Entry::Run { document: earlier, limits, error, stats, .. }) = self.shared.find(Key::Run(&id))?
-            && document == Some(earlier)
-            && (stats.outcome == Outcome::Accepted || limits == self.limits)
-            && let Some(result) = self.restore(&stats, error)
+        let document = self.shared.journal.as_ref().map(|_| input.fingerprint());
+        if let Some(stored) = self.stored(&id, document)?
+            && let Some(run) =
+                caught(self.extractor.resume(&input, &stored)).await.unwrap_or_else(|panic| Some(failed(panic)))
         {
-            return Ok(Finished { id, result, stats: *stats, is_resumed: true });
+            // A hook that fails today must not cost the answer that was paid for.
+            if run.result.is_ok() && run.stats.outcome != stored.outcome {
+                self.store(&id, document, &run)?;
+            }
+            return finished(id, run, true);
         }
-        let Run { result, stats } = UNSAVED.scope(Cell::new(None), self.extractor.run(input)).await;
-        if let Err(error) = &result
+        let run = caught(UNSAVED.scope(Cell::new(None), self.extractor.run(input))).await.unwrap_or_else(failed);
+        if let Err(error) = &run.result
             && matches!(error.kind(), ErrorKind::Stopped | ErrorKind::Config)
         {
             return Err(self.shared.stop(JobError::Provider(error.clone())));
         }
-        if let Some(document) = document {
-            let error = result.as_ref().err().map(Error::to_string);
-            self.shared.append(&Entry::Run {
-                id: id.clone(),
-                document,
-                limits: self.limits.clone(),
-                error,
-                stats: Box::new(stats.clone()),
-            })?;
-        }
-        Ok(Finished { id, result, stats, is_resumed: false })
+        self.store(&id, document, &run)?;
+        finished(id, run, false)
     }
 
-    /// None if the document is to be run again.
-    fn restore(&self, stats: &Stats, error: Option<String>) -> Option<Result<T, Error>> {
+    /// The document's run in the journal, unless another could do better.
+    fn stored(&self, id: &str, today: Option<Fingerprint>) -> Result<Option<Stats>, Error> {
+        let Some(Entry::Run { document, limits, error, mut stats, .. }) = self.shared.find(Key::Run(id))? else {
+            return Ok(None);
+        };
         let may_pass = |kind: ErrorKind| {
             kind.is_transient()
                 || matches!(
@@ -98,13 +110,41 @@ impl<T: Extract> Worker<T> {
                     ErrorKind::Protocol | ErrorKind::Hook | ErrorKind::ContextOverflow | ErrorKind::Request
                 )
         };
-        match stats.outcome {
+        let is_final = match stats.outcome {
+            Outcome::Accepted => true,
             Outcome::Failed(kind)
                 if may_pass(kind) || stats.fallbacks.iter().any(|fallback| may_pass(fallback.kind)) =>
             {
-                None
+                false
             }
-            _ => self.extractor.restore(stats, error.as_deref()),
-        }
+            _ => self.limits.matches(&limits),
+        };
+        add_message(&mut stats, error);
+        Ok((is_final && today.is_some_and(|today| today.matches(&document))).then_some(*stats))
     }
+
+    fn store(&self, id: &str, document: Option<Fingerprint>, run: &Run<T>) -> Result<(), Error> {
+        let Some(document) = document else { return Ok(()) };
+        self.shared.append(&Entry::Run {
+            id: id.into(),
+            document: document.to_string(),
+            limits: self.limits.to_string(),
+            error: run.result.as_ref().err().map(Error::to_string),
+            stats: Box::new(run.stats.clone()),
+        })
+    }
+}
+
+fn failed<T>(error: Error) -> Run<T> {
+    let mut stats = Stats::default();
+    stats.outcome = Outcome::Failed(error.kind());
+    Run { result: Err(error), stats }
+}
+
+/// Makes a panic one document's error. Otherwise the job would end at that document on every restart.
+async fn caught<V>(work: impl Future<Output = V>) -> Result<V, Error> {
+    AssertUnwindSafe(work).catch_unwind().await.map_err(|panic| {
+        let words = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        Error::new(ErrorKind::Hook, format!("a hook or a provider panicked: {}", words.unwrap_or("no message")))
+    })
 }

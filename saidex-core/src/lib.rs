@@ -2,27 +2,41 @@
 //! writing a [`provider`].
 
 // Data flows down this list, and a module imports only those above it.
+mod fingerprint;
+
 mod issue;
 
 mod spelling;
 
 mod shape;
 
+mod syntax;
+
+mod draft;
+
 mod schema;
 
-mod reply;
+mod outcome;
+
+mod source;
+
+mod ground;
 
 mod check;
 
 mod decode;
 
-mod outcome;
+mod locate;
+
+mod codec;
 
 pub mod provider;
 
 mod prompt;
 
-mod extractor;
+mod recover;
+
+mod run;
 
 mod standalone;
 
@@ -30,15 +44,18 @@ pub mod quality;
 
 pub mod testing;
 
-pub use check::{Context, Source, Span};
 pub use decode::{Citation, Maybe, Partial};
-pub use extractor::{Candidate, Event, Extract, Extractor, Items, Reask, Streaming, Tool};
+pub use draft::Origin;
+pub use fingerprint::Fingerprint;
 pub use issue::{Issue, IssueKind, Path, Rejection, Repair, RepairKind, Segment, SkippedCheck};
 pub use jiff::civil::Date;
-pub use outcome::{Amendment, Error, ErrorKind, Fallback, Outcome, Run, Stats, StepDown, Strategy, ToolUse, Usage};
-pub use prompt::Input;
-pub use provider::{Media, Provider};
+pub use outcome::{
+    Amendment, Call, Error, ErrorKind, Fallback, Outcome, Run, Span, Stats, StepDown, Strategy, ToolUse, Usage,
+};
+pub use provider::Provider;
 pub use quality::summarize_field_issues;
+pub use run::{Candidate, Event, Extract, Extractor, Items, Reask, Streaming, Tool};
+pub use source::{Context, Input, Media, Source};
 pub use spelling::Locale;
 pub use standalone::{Parsed, json_schema, parse, parse_xml, prompt_schema, validate};
 
@@ -59,11 +76,11 @@ pub mod __private {
     pub use serde::de::DeserializeOwned;
 
     pub use crate::check::Findings;
-    pub use crate::decode::{Decode, Decoded, Decoder, Keyed, Miss, Previewer, Shown};
-    pub use crate::extractor::{Infallibly, Returned};
+    pub use crate::decode::{DebugPartial, Decode, Decoded, Decoder, Keyed, Miss, Previewer};
     pub use crate::issue::Issue;
-    pub use crate::reply::Node;
+    pub use crate::run::{Infallibly, Returned};
     pub use crate::shape::{
         Field, Grounding, Limits, Matching, Named, Number, Pattern, Shape, Style, Tagging, Variant,
     };
+    pub use crate::syntax::Node;
 }

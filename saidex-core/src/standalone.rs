@@ -2,11 +2,13 @@
 
 use serde_json::Value;
 
-use crate::decode::{Reading, no_answer, read_answer, recheck};
-use crate::extractor::Extract;
+use crate::codec::{CheckedAnswer, derived};
+use crate::decode::ReadOptions;
 use crate::issue::{Issue, Rejection, Repair, SkippedCheck};
-use crate::reply::Syntax;
+use crate::locate::no_answer;
+use crate::run::Extract;
 use crate::schema::{Schema, xml_root};
+use crate::syntax::Syntax;
 
 /// A value read from a reply, and every change made on the way.
 #[derive(Clone, Debug, PartialEq)]
@@ -28,7 +30,7 @@ pub struct Parsed<T> {
 ///
 /// Every issue found, if the reply has no meaning as a `T`, has two, or fails a check.
 pub fn parse<T: Extract>(reply: &str) -> Result<Parsed<T>, Rejection> {
-    parse_as(reply, &Reading::default())
+    parse_as(reply, &ReadOptions::default())
 }
 
 /// Reads a model's reply as XML, and checks the value. The type decides what each text means.
@@ -37,17 +39,16 @@ pub fn parse<T: Extract>(reply: &str) -> Result<Parsed<T>, Rejection> {
 ///
 /// As for [`parse`].
 pub fn parse_xml<T: Extract>(reply: &str) -> Result<Parsed<T>, Rejection> {
-    parse_as(reply, &Reading { syntax: Syntax::Xml, wrapper: Some(&xml_root(T::SHAPE)), ..Reading::default() })
+    parse_as(reply, &ReadOptions { syntax: Syntax::Xml, wrapper: Some(&xml_root(T::SHAPE)), ..ReadOptions::default() })
 }
 
-fn parse_as<T: Extract>(reply: &str, reading: &Reading<'_>) -> Result<Parsed<T>, Rejection> {
-    let (value, answer) = read_answer(reply, reading);
-    let record = answer.record;
-    match (value, record.rejection) {
+fn parse_as<T: Extract>(reply: &str, options: &ReadOptions<'_>) -> Result<Parsed<T>, Rejection> {
+    let CheckedAnswer { value, report, .. } = derived().read_reply(reply, options);
+    match (value, report.rejection) {
         (Some(value), None) => {
-            Ok(Parsed { value, repairs: record.repairs, flags: record.flags, skipped: record.skipped })
+            Ok(Parsed { value, repairs: report.repairs, flags: report.flags, skipped: report.skipped })
         }
-        (_, rejection) => Err(rejection.unwrap_or_else(|| no_answer().into()).with_origin(&T::SHAPE.title(), 0)),
+        (_, rejection) => Err(rejection.unwrap_or_else(|| no_answer().into()).published(&T::SHAPE.title(), 0)),
     }
 }
 
@@ -59,12 +60,12 @@ fn parse_as<T: Extract>(reply: &str, reading: &Reading<'_>) -> Result<Parsed<T>,
 ///
 /// Every issue found.
 pub fn validate<T: Extract>(value: &T) -> Result<(), Rejection> {
-    recheck(value, None).rejection.map_or(Ok(()), |rejection| Err(rejection.with_origin(&T::SHAPE.title(), 0)))
+    derived().recheck(value, None).rejection.map_or(Ok(()), |rejection| Err(rejection.published(&T::SHAPE.title(), 0)))
 }
 
 /// The JSON Schema (draft 2020-12) of what `T` reads without any repair.
 pub fn json_schema<T: Extract>() -> Value {
-    Schema::of(T::SHAPE).to_json(&T::SHAPE.title())
+    Schema::of(T::SHAPE).to_json(&T::SHAPE.title()).to_value()
 }
 
 /// The compact schema of `T` that prompts show.

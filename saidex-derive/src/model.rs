@@ -64,6 +64,8 @@ pub struct Field<'a> {
     pub vis: &'a Visibility,
     pub ty: &'a Type,
     pub names: Names,
+    /// The name that `Serialize` writes.
+    pub serialised_name: String,
     pub docs: Vec<Expr>,
     pub skip: bool,
     pub flatten: bool,

@@ -125,6 +125,7 @@ fn read_fields<'a>(fields: &[ast::Field<'a>], transparent: bool, errors: &mut Er
             vis: &field.original.vis,
             ty: field.ty,
             names: names(attrs.name(), attrs.aliases()),
+            serialised_name: attrs.name().serialize_name().value.clone(),
             docs: docs(attributes, options.description.as_ref()),
             skip: attrs.skip_deserializing() || (transparent && !attrs.transparent()),
             flatten: attrs.flatten(),

@@ -1,4 +1,4 @@
-use saidex_core::provider::{Media, MediaData, Message, Output, Request, Schema, Turn};
+use saidex_core::provider::{Cause, Media, MediaData, Message, Output, Request, Schema, Turn};
 use saidex_core::{Error, ErrorKind};
 use saidex_http::{arguments_object, base64, each_schema, is_recursive, move_to_description, set_fields};
 use serde_json::{Value, json};
@@ -55,7 +55,9 @@ pub(crate) fn body(request: &Request) -> Result<Value, Error> {
 fn lowered(schema: &Schema) -> Result<Value, Error> {
     let mut json: Value = schema.json.get().parse().unwrap_or_default();
     if is_recursive(&json) {
-        return Err(Error::new(ErrorKind::Unsupported, "Gemini's schemas cannot express recursion"));
+        return Err(
+            Error::new(ErrorKind::Unsupported, "Gemini's schemas cannot express recursion").with_cause(Cause::Schema)
+        );
     }
     each_schema(&mut json, &mut |keywords| move_to_description(keywords, |keyword, _| UNLISTED.contains(&keyword)));
     Ok(json)

@@ -1,5 +1,6 @@
 //! Fitting a JSON Schema to what one provider takes.
 
+use serde::{Serialize, Serializer};
 use serde_json::{Map, Value};
 
 type Keywords = Map<String, Value>;
@@ -50,4 +51,37 @@ pub fn is_recursive(schema: &Value) -> bool {
         open.swap_remove(leaf);
     }
     !open.is_empty()
+}
+
+/// Writes a schema with each object's properties in the order of its `required` list, which has them all.
+///
+/// A model writes its values in that order, and a `Value` sorts its keys.
+#[derive(Debug)]
+pub struct InFieldOrder<'a>(pub &'a Value);
+
+impl Serialize for InFieldOrder<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        #[derive(Serialize)]
+        #[serde(untagged)]
+        enum Inner<'a> {
+            Other(InFieldOrder<'a>),
+            Properties(#[serde(serialize_with = "as_map")] Vec<(&'a str, InFieldOrder<'a>)>),
+        }
+        fn as_map<S: Serializer>(entries: &[(&str, InFieldOrder<'_>)], serializer: S) -> Result<S::Ok, S::Error> {
+            serializer.collect_map(entries.iter().map(|(name, schema)| (name, schema)))
+        }
+        match self.0 {
+            Value::Array(items) => serializer.collect_seq(items.iter().map(InFieldOrder)),
+            Value::Object(keywords) => serializer.collect_map(keywords.iter().map(|(keyword, value)| {
+                let inner = match self.0["required"].as_array().filter(|_| keyword == "properties") {
+                    Some(names) => Inner::Properties(
+                        names.iter().filter_map(Value::as_str).map(|name| (name, InFieldOrder(&value[name]))).collect(),
+                    ),
+                    None => Inner::Other(InFieldOrder(value)),
+                };
+                (keyword, inner)
+            })),
+            other => other.serialize(serializer),
+        }
+    }
 }

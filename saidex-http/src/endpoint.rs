@@ -1,3 +1,4 @@
+use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
@@ -6,6 +7,7 @@ use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
 use reqwest::{Client, redirect};
 use saidex_core::provider::{Chunk, ChunkStream, Finish, Request, Response};
 use saidex_core::{Error, ErrorKind};
+use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Map, Value};
 use url::Url;
 
@@ -140,9 +142,7 @@ impl Endpoint {
         if self.extra_body.is_empty() || !call.is_inference {
             return call.body;
         }
-        let mut body = serde_json::from_slice(&call.body).unwrap_or_default();
-        merge(&mut body, &self.extra_body);
-        Value::Object(body).to_string().into()
+        merged(&call.body, &self.extra_body).map_or(call.body, |body| body.get().into())
     }
 
     fn client(&self) -> Result<&Client, Error> {
@@ -278,6 +278,7 @@ impl Endpoint {
             }
             None => Error::new(failure.kind, format!("{server}: {cause}")),
         };
+        let error = failure.cause.into_iter().fold(error, Error::with_cause);
         failure.retry_after.into_iter().fold(error, Error::with_retry_after)
     }
 }
@@ -288,13 +289,15 @@ async fn send(client: &Client, request: &reqwest::Request, clock: Clock) -> Resu
     clock.wait(client.execute(request)).await
 }
 
-fn merge(body: &mut Map<String, Value>, extra: &Map<String, Value>) {
+/// None unless `json` is an object. Its other fields stay as written, so that a schema keeps the order of its properties.
+fn merged(json: &[u8], extra: &Map<String, Value>) -> Option<Box<RawValue>> {
+    let mut fields: BTreeMap<String, Box<RawValue>> = serde_json::from_slice(json).ok()?;
     for (name, value) in extra {
-        match (body.get_mut(name), value) {
-            (Some(Value::Object(inner)), Value::Object(extra)) => merge(inner, extra),
-            _ => drop(body.insert(name.clone(), value.clone())),
-        }
+        let inner =
+            fields.get(name).zip(value.as_object()).and_then(|(old, extra)| merged(old.get().as_bytes(), extra));
+        fields.insert(name.clone(), inner.or_else(|| to_raw_value(value).ok())?);
     }
+    to_raw_value(&fields).ok()
 }
 
 impl fmt::Debug for Endpoint {

@@ -2,7 +2,11 @@ use std::error::Error as _;
 use std::time::Duration;
 
 use saidex_core::ErrorKind;
+use saidex_core::provider::Cause;
 use serde_json::Value;
+
+/// How servers say that they offer structured output, but not for this schema.
+const SCHEMA_FAULTS: &[&str] = &["invalid schema", "grammar", "schema conversion", "too complex", "cannot express"];
 
 /// A failed call, before the secrets are taken out of its message.
 #[derive(Debug)]
@@ -14,6 +18,7 @@ pub struct Failure {
     pub message: String,
     /// How long the server asked callers to wait.
     pub retry_after: Option<Duration>,
+    pub(crate) cause: Option<Cause>,
     pub(crate) status: Option<u16>,
     /// The server's own word on whether to try again.
     pub(crate) should_retry: Option<bool>,
@@ -22,7 +27,10 @@ pub struct Failure {
 impl Failure {
     /// A failure of this kind.
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into(), retry_after: None, status: None, should_retry: None }
+        let message: String = message.into();
+        let blames_schema = || SCHEMA_FAULTS.iter().any(|sign| message.to_lowercase().contains(sign));
+        let cause = (kind == ErrorKind::Unsupported && blames_schema()).then_some(Cause::Schema);
+        Self { kind, message, cause, retry_after: None, status: None, should_retry: None }
     }
 
     /// What an HTTP status means when the body says no more.

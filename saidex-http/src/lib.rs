@@ -16,7 +16,7 @@ mod secrets;
 mod settings;
 mod wire;
 
-pub use dialect::{each_schema, is_recursive, move_to_description};
+pub use dialect::{InFieldOrder, each_schema, is_recursive, move_to_description};
 pub use endpoint::Endpoint;
 pub use envelope::Envelope;
 pub use failure::Failure;

@@ -1,7 +1,7 @@
 //! Writing one reply.
 
 use llguidance::{Matcher, ParserFactory};
-use saidex_core::provider::{Finish, Output, Request, Response};
+use saidex_core::provider::{Cause, Finish, Output, Request, Response};
 use saidex_core::{Error, ErrorKind, Usage};
 
 use crate::chat::Chat;
@@ -66,7 +66,8 @@ impl Engine {
             return Err(Error::new(
                 ErrorKind::Unsupported,
                 format!("no grammar can be made of the schema: {}", cause.lines().next().unwrap_or_default()),
-            ));
+            )
+            .with_cause(Cause::Schema));
         }
         let limit = context.min(prompt.len() + request.sampling.max_tokens.unwrap_or(DEFAULT_MAX_TOKENS) as usize);
         let (sampler, drafter) = (Sampler::new(&request.sampling), drafts.then(|| Drafter::new(request)));

@@ -32,7 +32,7 @@ pub(crate) async fn check_fit(
     let system = json!({"role": "system", "content": &*request.system});
     let reply = json!({"role": "assistant", "content": response.message.answer()});
     let messages: Value = [system].into_iter().chain(request.turns.iter().map(message)).chain([reply]).collect();
-    let tools = request.all_tools().map(|tool| chat.tool(tool)).collect::<Result<Value, _>>()?;
+    let tools = request.all_tools().map(|tool| chat.tool(tool)).collect::<Result<Vec<_>, _>>()?;
     let body = json!({
         "model": chat.model, "messages": messages, "tools": tools,
         "stream": false, "truncate": false, "shift": false, "options": {"num_predict": 1},

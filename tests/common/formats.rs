@@ -9,7 +9,7 @@ use saidex::gemini::Gemini;
 use saidex::openai::{Api, OpenAi};
 use serde_json::{Value, json};
 
-use crate::mock::{Mock, Reply};
+use super::mock::{Mock, Reply};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Format {

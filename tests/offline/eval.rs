@@ -5,7 +5,7 @@ use saidex::eval::{Compare, Comparison, Document, Results, Rules, Share, read_do
 use saidex::testing::Scripted;
 use serde_json::{Value, json};
 
-use crate::types::Person;
+use crate::support::types::Person;
 
 const HOSTILE: &str = "<script>alert(1)</script>";
 

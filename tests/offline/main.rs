@@ -1,46 +1,73 @@
-//! The tests that need no model, no key and no data from outside the repository.
+//! The tests that need no model, no key and no data from outside the repository. They mirror the crates and modules.
 
-mod agreement;
-mod batches;
-#[cfg(feature = "checked")]
-mod checked;
-mod checks;
-mod conformance;
-mod conversation;
-mod corpus;
-mod crash;
-mod decoding;
-mod derive;
+mod support;
+
+mod check;
 mod eval;
-mod extractor;
-mod foreign;
-#[path = "../common/formats.rs"]
-mod formats;
-mod grounding;
-mod hygiene;
-mod jobs;
-mod limits;
-mod mess;
-#[path = "../common/mock.rs"]
-mod mock;
-mod openai;
-mod options;
-mod positions;
+mod ground;
 mod quality;
-mod reading;
-mod recovery;
 mod released;
-mod research;
-mod schemas;
-mod servers;
-mod splitting;
-mod streaming;
-mod surroundings;
-mod syntax;
-mod tools;
-mod tracing;
-mod types;
-mod unions;
-mod verdict;
-mod wrappers;
-mod xml;
+mod schema;
+
+mod batch {
+    mod batches;
+    mod crash;
+    mod jobs;
+    mod resuming;
+    mod splitting;
+}
+
+mod decode {
+    #[cfg(feature = "checked")]
+    mod checked;
+    mod conversions;
+    mod foreign;
+    mod unions;
+}
+
+mod derive {
+    mod agreement;
+    mod attributes;
+    mod hygiene;
+}
+
+mod locate {
+    mod corpus;
+    mod reading;
+    mod surroundings;
+    mod wrappers;
+}
+
+mod providers {
+    mod conformance;
+    mod openai;
+    mod servers;
+}
+
+mod recover {
+    mod hooks;
+    mod patches;
+    mod positions;
+    mod salvage;
+    mod simulated;
+    mod whole;
+}
+
+mod run {
+    mod conversation;
+    mod extractor;
+    mod fallbacks;
+    mod options;
+    mod research;
+    mod stats;
+    mod streaming;
+    mod tools;
+    mod tracing;
+}
+
+mod syntax {
+    mod limits;
+    mod mess;
+    mod slips;
+    mod xml;
+}

@@ -28,10 +28,10 @@ fn run(replies: &[&str]) -> Stats {
 fn runs() -> Vec<Stats> {
     let many = format!(r#"{{"counts": [{}]}}"#, "true,".repeat(30));
     vec![
-        run(&["no", &many, r#"{"price": "2,5"}"#]),
+        run(&["no", &many, &serde_json::json!({"counts": vec![1; 30], "price": "2,5"}).to_string()]),
         run(&[r#"{"price": "a|`b`\nc"}"#]),
         run(&[r#"{"counts": [1, "x"]}"#]),
-        run(&[r#"{"counts": [13]}"#, r#"{"name": "nobody"}"#]),
+        run(&[r#"{"counts": [13]}"#, r#"{"counts": [1], "name": "nobody"}"#]),
         run(&[r#"{"price": "dear"}"#]),
     ]
 }

@@ -139,7 +139,6 @@ async fn a_run_that_was_under_way_uses_the_replies_in_the_journal() {
 }
 
 #[tokio::test]
-#[ignore = "version 0.1.0 sanitizes the stored answer again"]
 async fn a_reviewed_value_resumes_as_it_was_returned() {
     let finished = resume(payments(&Scripted::default()), "journal-reviewed.jsonl", &["clean"]).await.remove(0);
     assert_eq!(finished.result.unwrap(), Payment { amount: 4500, reminders: 1, is_reviewed: true });
@@ -188,80 +187,4 @@ fn stats_a_summary_and_results_open_whole() {
     scored_again.score(&Rules::default());
     assert_eq!(scored_again, results);
     assert_eq!(results.standings()[0].accuracy.as_ref().unwrap().right_records.count, 1);
-}
-
-#[tokio::test]
-#[ignore = "writes the files"]
-async fn write() {
-    use saidex::provider::Response;
-    use saidex::testing::Recorder;
-    use saidex::{Error, Usage};
-    let no_qty = ANSWER.replace(r#""qty": 1"#, r#""qty": 0"#);
-    let (invented, no_total) = (ANSWER.replace("Monitor arm", "Pen"), ANSWER.replace("45.5", "0"));
-    let replies = |run: &str| -> Vec<String> {
-        match run {
-            "clean" => vec![ANSWER.into()],
-            "repaired" => vec![format!("Sure: {}", ANSWER.replace("45.5", "'45,50',").replace("credit", "Credit"))],
-            "reasked" => vec![ANSWER.replace("\"due\"", "\"paid\""), ANSWER.into()],
-            "patched" => vec![no_qty.clone(), r#"{"lines[1].qty": 1}"#.into()],
-            "grounded" => vec![
-                invented.clone(),
-                r#"{"lines[1].name": "Ink"}"#.into(),
-                r#"{"lines[1].name": "Monitor arm"}"#.into(),
-            ],
-            "salvaged" => vec![no_qty.clone(), r#"{"lines[1].qty": 0}"#.into()],
-            "failed" => vec![no_total.clone(), r#"{"total": 0}"#.into()],
-            _ => vec![no_qty.clone(), r#"{"lines[1].qty": -1}"#.into()],
-        }
-    };
-    let script = |runs: &[&str]| {
-        runs.iter().flat_map(|run| replies(run)).fold(Scripted::default(), |model, reply| {
-            let mut response = Response::text(reply);
-            response.usage = Usage::new(200, 40);
-            model.then(response)
-        })
-    };
-    let model = script(&RUNS).then_fail(Error::new(ErrorKind::Auth, "bad key"));
-    let job = Job::new(orders(&model)).concurrency(1).journal(path("journal.jsonl"));
-    assert!(job.run(RUNS.map(|run| Document::new(run, input(run)))).try_collect::<Vec<_>>().await.is_err());
-    let payment = r#"{"amount": 45, "reminders": 0}"#;
-    let job = Job::new(payments(&Scripted::new([payment]))).journal(path("journal-reviewed.jsonl"));
-    job.run([Document::new("clean", input("clean"))]).try_collect::<Vec<_>>().await.unwrap();
-
-    let xml = |qty| {
-        format!(
-            "<order><vendor>Acme Office Supplies</vendor><po>PO-7</po><terms>credit</terms><lines><item><name>Desk lamp</name><qty>2</qty></item><item><name>Monitor arm</name><qty>{qty}</qty></item><item><name>Cable tray</name><qty>3</qty></item></lines><total>45.5</total></order>"
-        )
-    };
-    let model = script(&[&RUNS[..7], &["patched", "patched"]].concat())
-        .then(Response::text(xml(0)))
-        .then(Response::text(xml(1)))
-        .then_fail(Error::new(ErrorKind::Unsupported, "Invalid schema for response_format"))
-        .then(Response::text(payment))
-        .then_call([("price", r#"{"item": "lamp"}"#)])
-        .then(Response::text(r#"{"euros": 19.5}"#));
-    let recorder = Recorder::new(model, path("recording.jsonl")).unwrap();
-    let mut stats = Vec::new();
-    for run in &RUNS[..7] {
-        stats.push(orders(&recorder).run(input(run)).await.stats);
-    }
-    for strategy in [Strategy::Tool, Strategy::Json, Strategy::Xml] {
-        stats.push(orders(&recorder).strategy(strategy).run(input("patched")).await.stats);
-    }
-    stats.push(payments(&recorder).run(input("clean")).await.stats);
-    stats.push(Quote::extractor(&recorder).tool(price_tool()).run("A lamp?").await.stats);
-    let down = Scripted::default().then_fail(Error::new(ErrorKind::Server, "down"));
-    stats.push(orders(&down).fallback(&script(&["clean"]), 1).run(input("clean")).await.stats);
-    std::fs::write(path("stats.json"), serde_json::to_string(&stats).unwrap()).unwrap();
-    std::fs::write(path("summary.json"), serde_json::to_string(&saidex::summarize_field_issues(&stats)).unwrap())
-        .unwrap();
-
-    let runs = ["patched", "salvaged", "failed"];
-    let documents =
-        runs.map(|id| saidex::eval::Document { id: id.into(), text: TEXT.into(), gold: ANSWER.parse().ok() });
-    let results =
-        saidex::eval::Comparison::new("Orders", documents.into()).contender("auto", orders(&script(&runs))).run().await;
-    let folder = tempfile::tempdir().unwrap();
-    results.write(folder.path()).unwrap();
-    std::fs::copy(folder.path().join("results.json"), path("results.json")).unwrap();
 }

@@ -1,8 +1,11 @@
-use super::{Claim, Context, Span, verify};
-use crate::issue::{Issue, IssueKind, Path, PathSet, Rejection, Repair, Segment, SkippedCheck};
+use crate::ground::{Claim, verify};
+use crate::issue::{Issue, MAX_ISSUES, Path, PathSet, Rejection, Repair, Segment, SkippedCheck};
+use crate::outcome::Span;
 use crate::shape::{Named, Style, Tagging, Variant};
+use crate::source::Context;
 
-const MAX_ISSUES: usize = 100;
+/// How many issues are kept for a salvage, which needs them all.
+const MAX_SALVAGED_ISSUES: usize = 100_000;
 
 /// All that one pass over a value has found.
 ///
@@ -15,6 +18,7 @@ pub struct Findings<'c> {
     pub(super) faults: usize,
     /// The count just after the last fault past the limit that was not a failed check.
     last_unlisted: usize,
+    max_issues: usize,
     pub(super) context: Option<&'c Context>,
 }
 
@@ -27,6 +31,8 @@ pub(crate) enum Note {
     Claim(Box<Claim>),
     /// From here on, the items of this value may stand in another order than in the reply.
     Reordered(Path),
+    /// An invariant failed on this value, and any part of it may be why.
+    Inconsistent(Path),
 }
 
 /// How much had been found at some moment.
@@ -37,23 +43,37 @@ pub struct Mark {
 }
 
 /// The notes of a pass, by sort.
-#[derive(Debug, Default)]
-pub(crate) struct Record {
+#[derive(Clone, Debug, Default)]
+pub(crate) struct CheckReport {
     pub rejection: Option<Rejection>,
     pub repairs: Vec<Repair>,
     pub skipped: Vec<SkippedCheck>,
     pub flags: Vec<Issue>,
     pub spans: Vec<Span>,
+    /// The values whose items may stand in another order than in the reply.
     pub reordered: PathSet,
-    /// The lists and positions of the faulty items that stand in another order than in the reply.
-    pub moved_items: Vec<(Path, Segment)>,
+    /// The values on which an invariant failed.
+    pub inconsistent: PathSet,
 }
 
-impl Record {
-    /// Moves an issue from an item whose position in the reply is not known to its list.
-    pub fn place(&mut self, issue: &mut Issue) {
-        let position = issue.leave_out_positions(&self.reordered).filter(|_| !issue.is_flag());
-        self.moved_items.extend(position.map(|position| (issue.path().clone(), position)));
+impl CheckReport {
+    pub fn issues(&self) -> &[Issue] {
+        self.rejection.as_ref().map_or(&[], Rejection::issues)
+    }
+
+    /// Adds what a later check found.
+    pub fn add(&mut self, issue: Issue) {
+        match &mut self.rejection {
+            _ if issue.is_flag() => self.flags.push(issue),
+            Some(rejection) => rejection.issues.push(issue),
+            None => self.rejection = Some(issue.into()),
+        }
+    }
+}
+
+impl From<Issue> for CheckReport {
+    fn from(issue: Issue) -> Self {
+        Self { rejection: Some(issue.into()), ..Self::default() }
     }
 }
 
@@ -62,16 +82,16 @@ impl Note {
         match self {
             Self::Issue(issue) | Self::Flag(issue) => issue.path_mut(),
             Self::Claim(claim) => &mut claim.path,
-            Self::Repair(Repair { path, .. }) | Self::Skipped(SkippedCheck { path, .. }) | Self::Reordered(path) => {
-                path
-            }
+            Self::Repair(Repair { path, .. }) | Self::Skipped(SkippedCheck { path, .. }) => path,
+            Self::Reordered(path) | Self::Inconsistent(path) => path,
         }
     }
 }
 
 impl<'c> Findings<'c> {
-    pub(crate) fn new(context: Option<&'c Context>) -> Self {
-        Self { notes: Vec::new(), faults: 0, last_unlisted: 0, context }
+    pub(crate) fn new(context: Option<&'c Context>, keeps_all_issues: bool) -> Self {
+        let max_issues = if keeps_all_issues { MAX_SALVAGED_ISSUES } else { MAX_ISSUES };
+        Self { notes: Vec::new(), faults: 0, last_unlisted: 0, max_issues, context }
     }
 
     /// The present moment.
@@ -92,7 +112,7 @@ impl<'c> Findings<'c> {
     #[cold]
     pub(crate) fn report(&mut self, issue: impl FnOnce() -> Issue) {
         self.fail_check(issue);
-        if self.faults > MAX_ISSUES {
+        if self.faults > self.max_issues {
             self.last_unlisted = self.faults;
         }
     }
@@ -100,7 +120,7 @@ impl<'c> Findings<'c> {
     /// Reports what a limit or a hook found, which can be withdrawn and checked again.
     #[cold]
     pub(super) fn fail_check(&mut self, issue: impl FnOnce() -> Issue) {
-        if self.faults < MAX_ISSUES {
+        if self.faults < self.max_issues {
             self.notes.push(Note::Issue(issue()));
         }
         self.faults += 1;
@@ -124,14 +144,13 @@ impl<'c> Findings<'c> {
 
     /// Takes back what limits and hooks have found since `mark`.
     pub(crate) fn withdraw_checks(&mut self, mark: Mark) {
-        use IssueKind::{Invalid, Invariant, Length, Pattern, Range};
-        let is_check = |issue: &Issue| matches!(issue.kind(), Length | Range | Pattern | Invalid | Invariant);
         // The value is rejected anyway, and without these it would be for no reason that is listed.
         if self.last_unlisted > mark.faults {
             return;
         }
-        self.faults = self.faults.min(MAX_ISSUES.max(mark.faults));
-        let stale = self.notes.extract_if(mark.notes.., |note| matches!(note, Note::Issue(issue) if is_check(issue)));
+        self.faults = self.faults.min(self.max_issues.max(mark.faults));
+        let stale =
+            self.notes.extract_if(mark.notes.., |note| matches!(note, Note::Issue(issue) if issue.is_failed_check()));
         self.faults -= stale.count();
     }
 
@@ -169,15 +188,15 @@ impl<'c> Findings<'c> {
     }
 
     /// Ends the pass, looking for what it claimed to be in the source.
-    pub(crate) fn into_record(mut self) -> Record {
-        let (mut record, mut issues) = (Record::default(), Vec::new());
+    pub(crate) fn into_report(mut self) -> CheckReport {
+        let (mut report, mut issues) = (CheckReport::default(), Vec::new());
         if self.notes.is_empty() && self.faults == 0 {
-            return record;
+            return report;
         }
         for note in &mut self.notes {
             match note {
-                Note::Reordered(path) => record.reordered.insert(std::mem::take(path)),
-                Note::Issue(issue) | Note::Flag(issue) => record.place(issue),
+                Note::Reordered(path) => report.reordered.insert(std::mem::take(path)),
+                Note::Issue(issue) | Note::Flag(issue) => issue.leave_out_positions(&report.reordered),
                 _ => {}
             }
         }
@@ -189,8 +208,8 @@ impl<'c> Findings<'c> {
         {
             match verdict {
                 Ok(mut span) => {
-                    record.reordered.cut_positions(&mut span.path);
-                    record.spans.push(span);
+                    report.reordered.cut_positions(&mut span.path);
+                    report.spans.push(span);
                 }
                 Err(issue) => self.note(issue),
             }
@@ -198,13 +217,14 @@ impl<'c> Findings<'c> {
         for note in self.notes {
             match note {
                 Note::Issue(issue) => issues.push(issue),
-                Note::Flag(issue) => record.flags.push(issue),
-                Note::Repair(repair) => record.repairs.push(repair),
-                Note::Skipped(check) => record.skipped.push(check),
+                Note::Flag(issue) => report.flags.push(issue),
+                Note::Repair(repair) => report.repairs.push(repair),
+                Note::Skipped(check) => report.skipped.push(check),
+                Note::Inconsistent(path) => report.inconsistent.insert(path),
                 Note::Claim(_) | Note::Reordered(_) => {}
             }
         }
-        record.rejection = (self.faults > 0).then(|| Rejection { omitted: self.faults - issues.len(), issues });
-        record
+        report.rejection = (self.faults > 0).then(|| Rejection { omitted: self.faults - issues.len(), issues });
+        report
     }
 }

@@ -2,11 +2,13 @@
 
 use jiff::civil::{DateTime, Time};
 
-use super::{Decoder, canonical};
-use crate::check::{Claim, Note};
-use crate::reply::Node;
+use super::Decoder;
+use crate::check::Note;
+use crate::draft::Form;
+use crate::ground::Claim;
 use crate::shape::{Grounding, Matching, Shape, Style, Variant};
 use crate::spelling::{date, number};
+use crate::syntax::Node;
 
 const YES: &[&str] = &["true", "yes", "ja", "oui", "✓", "✔", "☑", "x"];
 const NO: &[&str] = &["false", "no", "nein", "non"];
@@ -38,21 +40,22 @@ impl Decoder<'_> {
         if !is_leaf || node.kind().is_container() {
             return;
         }
-        let json = canonical::to_json(node, &mut self.on_tape.edits[first_edit..]);
         let mut claim = Claim::new(node.text(), self.grounding);
-        match (serde_json::from_str::<String>(&json), shape) {
-            (Ok(name), Shape::Named(named)) => {
+        match (self.draft_of(node, first_edit).form, shape) {
+            (Form::Text(name), Shape::Named(named)) => {
                 let variant = named.variants.iter().find(|variant| variant.name == name && !variant.other);
                 claim.texts =
                     variant.map_or(vec![node.text().into()], |variant| variant.names().map(str::to_owned).collect());
             }
-            (Ok(text), Shape::Text(format)) if format.layout.is_some() && self.claim_moment(&text, node) => return,
-            (Ok(text), Shape::Text(format))
+            (Form::Text(text), Shape::Text(format)) if format.layout.is_some() && self.claim_moment(&text, node) => {
+                return;
+            }
+            (Form::Text(text), Shape::Text(format))
                 if format.layout.is_none() && self.grounding.matching == Matching::Exact =>
             {
                 claim.texts = vec![text]
             }
-            (Ok(text), _) => {
+            (Form::Text(text), _) => {
                 // Clause "1.10" is not clause 1.1.
                 let is_label = matches!(shape, Shape::Text(format) if format.layout.is_none())
                     && text.contains('.')
@@ -61,11 +64,11 @@ impl Decoder<'_> {
                 claim.number = is_plain_number.then(|| number::plain(&text)).flatten();
                 (claim.date, claim.texts) = (date::iso(&text), vec![text]);
             }
-            (Err(_), Shape::Bool) if json != "null" => {
-                claim.texts = if json == "true" { YES } else { NO }.iter().map(|&word| word.into()).collect()
+            (Form::Bool(value), Shape::Bool) => {
+                claim.texts = if value { YES } else { NO }.iter().map(|&word| word.into()).collect()
             }
-            (Err(_), _) if number::is_json(&json) => claim.number = number::plain(&json),
-            (Err(_), _) => return,
+            (Form::Number(number), _) => claim.number = number::plain(&number),
+            _ => return,
         }
         self.findings.notes.push(Note::Claim(Box::new(claim)));
     }

@@ -1,13 +1,14 @@
 use std::collections::BTreeMap;
 
-use super::canonical::{self, Edit};
-use super::shared::Sharing;
-use super::{Decode, wrapper};
-use crate::check::{Context, Findings, Mark, Note};
-use crate::issue::{Issue, IssueKind, Path, Repair, RepairKind, excerpt};
-use crate::reply::{Kind, Node, with_root};
+use super::shared::KeyClaims;
+use super::{Decode, is_encoded};
+use crate::check::{CheckReport, Findings, Mark, Note};
+use crate::draft::{Draft, Edit, LazyDraft, Origins};
+use crate::issue::{Issue, IssueKind, Repair, RepairKind, excerpt};
 use crate::shape::{Grounding, Matching, Shape};
+use crate::source::Context;
 use crate::spelling::Locale;
+use crate::syntax::{Kind, Node, Syntax, with_root};
 
 /// JSON in a string in a string is read; a third layer is not.
 const MAX_ENCODINGS: u8 = 2;
@@ -21,10 +22,28 @@ pub type Decoded<T> = Result<T, Miss>;
 /// Why a node gave no value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Miss {
-    /// The node is not of the type's form. Nothing is reported yet: it may be a wrapper.
+    /// The node is not of the type's form. Nothing is reported yet: it may be JSON in a string.
     Form,
     /// The issue is on record.
     Reported,
+}
+
+/// How an answer is to be read.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct ReadOptions<'a> {
+    pub syntax: Syntax,
+    /// The key or root element that the request asked the answer to be put in.
+    pub wrapper: Option<&'a str>,
+    pub strict: bool,
+    pub locale: Locale,
+    pub context: Option<&'a Context>,
+    /// The attempt that gave the reply. If it is set, a draft is kept.
+    pub attempt: Option<u32>,
+    pub keeps_all_issues: bool,
+    /// Whether nulls that say no more than absence are left out of the draft, so that answers can be compared.
+    pub omits_nulls: bool,
+    /// Whether the JSON was written by the value's `Serialize`, and so is sanitized already.
+    pub is_serialised: bool,
 }
 
 /// The state of one pass from a tape to a value.
@@ -36,8 +55,8 @@ pub struct Decoder<'c> {
     pub(super) locale: Locale,
     /// What applies to the node being decoded.
     pub(super) grounding: Grounding,
-    /// Whether nulls that say no more than absence are edited out, so that answers can be compared.
     pub(super) omits_nulls: bool,
+    pub(super) is_serialised: bool,
     pub(super) on_tape: TapeState,
     /// How many variants of untagged unions have been tried, and how many of those tries are open.
     pub(super) trials: usize,
@@ -49,28 +68,25 @@ pub struct Decoder<'c> {
 #[derive(Debug, Default)]
 pub(super) struct TapeState {
     pub edits: Vec<(u32, Edit)>,
-    pub sharing: Sharing,
-    /// For the first of several XML elements with one name, all of them.
-    pub repeats: BTreeMap<u32, Vec<u32>>,
+    pub claims: KeyClaims,
+    /// The items of a list that are not simply the children of its node: XML elements with one
+    /// name, under the first of them, or items that have been taken out of wrappers.
+    pub gathered: BTreeMap<u32, Vec<u32>>,
     /// A node that may not be taken for a list of one.
-    pub not_lone: u32,
+    pub no_list_coercion_at: u32,
     /// Whether the next object's first key is a tag that has been read, and all its others are exact.
     pub after_tag: bool,
 }
 
-enum Reshaped<'n> {
-    Inner(Node<'n>),
-    Encoded,
-}
-
 impl<'c> Decoder<'c> {
-    pub(super) fn new(strict: bool, locale: Locale, context: Option<&'c Context>) -> Self {
+    pub(crate) fn new(options: &ReadOptions<'c>) -> Self {
         Self {
-            findings: Findings::new(context),
-            strict,
-            locale,
+            findings: Findings::new(options.context, options.keeps_all_issues),
+            strict: options.strict,
+            locale: options.locale,
             grounding: Grounding::OFF,
-            omits_nulls: false,
+            omits_nulls: options.omits_nulls,
+            is_serialised: options.is_serialised,
             on_tape: TapeState::default(),
             trials: 0,
             open_trials: 0,
@@ -79,12 +95,12 @@ impl<'c> Decoder<'c> {
     }
 
     /// For a decoder that reads only this node of a long tape.
-    pub(super) fn only_for(mut self, node: Node<'_>) -> Self {
-        self.on_tape.sharing.first = node.index;
+    pub(crate) fn only_for(mut self, node: Node<'_>) -> Self {
+        self.on_tape.claims.first = node.index;
         self
     }
 
-    /// Decodes a node, taking off any wrapper. A miss is always reported.
+    /// Decodes a node. A miss is always reported.
     #[inline]
     pub fn value<T: Decode>(&mut self, node: Node<'_>) -> Decoded<T> {
         let first_edit = self.on_tape.edits.len();
@@ -101,40 +117,21 @@ impl<'c> Decoder<'c> {
     #[inline(never)]
     fn value_in_other_form<T: Decode>(&mut self, node: Node<'_>) -> Decoded<T> {
         let mut decoded = Err(Miss::Reported);
-        self.reshape(node, T::SHAPE, &mut |inner, decoder| decoded = decoder.value(inner));
+        self.encoded(node, T::SHAPE, &mut |inner, decoder| decoded = decoder.value(inner));
         decoded
     }
 
-    fn reshape(&mut self, node: Node<'_>, shape: &'static Shape, decode: &mut dyn FnMut(Node<'_>, &mut Self)) {
-        let reshaped = if self.strict || self.on_tape.sharing.is_shared(node) {
-            None
-        } else if wrapper::is_encoded(node, shape) && self.encodings < MAX_ENCODINGS {
-            Some(Reshaped::Encoded)
-        } else {
-            wrapper::peel(node, shape).map(Reshaped::Inner)
-        };
-        match reshaped {
-            Some(Reshaped::Inner(inner)) => {
-                self.unwrap(node, inner);
-                if self.on_tape.not_lone == node.index {
-                    self.on_tape.not_lone = inner.index;
-                }
-                decode(inner, self);
-            }
-            Some(Reshaped::Encoded) if self.decode_encoded(node, decode) => {}
-            _ => drop(self.fail(node, || {
-                Issue::expecting(IssueKind::Type, shape.expectation()).with_code(shape.mismatch_code())
-            })),
+    /// Calls `decode` on the JSON that a string holds. Any other node is reported as not of the shape.
+    pub(crate) fn encoded(
+        &mut self,
+        node: Node<'_>,
+        shape: &'static Shape,
+        decode: &mut dyn FnMut(Node<'_>, &mut Self),
+    ) {
+        let may_be_encoded = !self.strict && self.encodings < MAX_ENCODINGS && is_encoded(node, shape);
+        if !may_be_encoded || with_root(node.text().trim(), |root| self.decode_inner(node, root, decode)).is_none() {
+            self.fail(node, || Issue::expecting(IssueKind::Type, shape.expectation()).with_code(shape.mismatch_code()));
         }
-    }
-
-    pub(super) fn unwrap(&mut self, node: Node<'_>, inner: Node<'_>) {
-        self.convert(node, RepairKind::Unwrapped, Edit::Inner(inner.index));
-    }
-
-    /// False if the string is not exactly one JSON value.
-    fn decode_encoded(&mut self, node: Node<'_>, decode: &mut dyn FnMut(Node<'_>, &mut Self)) -> bool {
-        with_root(node.text().trim(), |root| self.decode_inner(node, root, decode)).is_some()
     }
 
     fn decode_inner(
@@ -148,7 +145,7 @@ impl<'c> Decoder<'c> {
             return None;
         }
         let (mark, outer) = (self.findings.mark(), std::mem::take(&mut self.on_tape));
-        self.on_tape.not_lone = if outer.not_lone == node.index { root.index } else { 0 };
+        self.on_tape.no_list_coercion_at = if outer.no_list_coercion_at == node.index { root.index } else { 0 };
         self.encodings += 1;
         decode(root, self);
         self.encodings -= 1;
@@ -158,8 +155,9 @@ impl<'c> Decoder<'c> {
                 repair.offset = node.offset();
             }
         }
-        canonical::keep_repeats(&mut inner.edits);
-        self.convert(node, RepairKind::Encoded, Edit::Json(canonical::to_json(root, &mut inner.edits)));
+        keep_repeats(&mut inner.edits);
+        let draft = Draft::build(root, &mut inner.edits, &Origins::Unknown);
+        self.convert(node, RepairKind::Encoded, Edit::Value(draft.form));
         Some(())
     }
 
@@ -168,33 +166,62 @@ impl<'c> Decoder<'c> {
         self.fail(node, || Issue::expecting(IssueKind::Type, expected()))
     }
 
-    pub(super) fn fail(&mut self, node: Node<'_>, issue: impl FnOnce() -> Issue) -> Miss {
+    pub(crate) fn fail(&mut self, node: Node<'_>, issue: impl FnOnce() -> Issue) -> Miss {
         self.findings.report(|| issue().receiving(node.text()));
         Miss::Reported
     }
 
-    /// Puts a change on record, and in the answer's JSON.
+    /// Puts a change on record, and in the answer's draft.
     pub(super) fn convert(&mut self, node: Node<'_>, kind: RepairKind, edit: Edit) {
         self.repair(node, kind);
         self.edit(node, edit);
     }
 
-    pub(super) fn repair(&mut self, node: Node<'_>, kind: RepairKind) {
+    pub(crate) fn repair(&mut self, node: Node<'_>, kind: RepairKind) {
         let original = match kind {
             RepairKind::Unwrapped | RepairKind::Listed => excerpt(node.source(), MAX_REARRANGED_CHARS),
             _ => node.source().to_owned(),
         };
-        let repair = Repair { kind, path: Path::default(), offset: node.offset(), original: original.into() };
-        self.findings.notes.push(Note::Repair(repair));
+        self.findings.notes.push(Note::Repair(Repair::of_text(kind, node.offset(), original)));
     }
 
     pub(super) fn edit(&mut self, node: Node<'_>, edit: Edit) {
         self.on_tape.edits.push((node.index, edit));
     }
 
-    /// The node as clean JSON, after it has been decoded.
-    pub(super) fn json(&mut self, node: Node<'_>) -> String {
-        canonical::to_json(node, &mut self.on_tape.edits)
+    /// Has `list` read as these nodes, in place of its own items.
+    pub(crate) fn gather(&mut self, list: Node<'_>, items: Vec<u32>) {
+        self.on_tape.gathered.insert(list.index, items);
+    }
+
+    /// Has the draft of `outer` be that of `inner`, which has been decoded in its place.
+    pub(crate) fn stand_for(&mut self, outer: Node<'_>, inner: Node<'_>) {
+        if outer.index != inner.index {
+            keep_repeats(&mut self.on_tape.edits);
+            let draft = self.draft_of(inner, 0);
+            self.edit(outer, Edit::Value(draft.form));
+        }
+    }
+
+    /// Keeps the node from being read as a list of one.
+    pub(crate) fn forbid_list_coercion(&mut self, node: Node<'_>) {
+        self.on_tape.no_list_coercion_at = node.index;
+    }
+
+    /// The node as it was decoded. Its conversions are the edits from `first_edit` on.
+    pub(crate) fn draft_of(&mut self, node: Node<'_>, first_edit: usize) -> Draft {
+        Draft::build(node, &mut self.on_tape.edits[first_edit..], &Origins::Unknown)
+    }
+
+    /// Ends the pass. Given the text's origins, it makes a draft of `root`, unless the text is one as it stands.
+    #[inline]
+    pub(crate) fn finish(self, root: Node<'_>, origins: Option<&Origins>) -> (CheckReport, Option<LazyDraft>) {
+        let (report, mut edits) = (self.findings.into_report(), self.on_tape.edits);
+        let Some(origins) = origins.filter(|_| !edits.is_empty() || !root.is_verbatim()) else { return (report, None) };
+        if report.rejection.is_some() {
+            keep_repeats(&mut edits);
+        }
+        (report, Some(Draft::build(root, &mut edits, origins).to_lazy()))
     }
 
     /// Gives the node's text to the issues since `mark` that are about the node as a whole.
@@ -210,4 +237,9 @@ impl<'c> Decoder<'c> {
             }
         }
     }
+}
+
+/// For a draft that may have issues, since their paths count a set's items as they were written.
+fn keep_repeats(edits: &mut Vec<(u32, Edit)>) {
+    edits.retain(|(_, edit)| !matches!(edit, Edit::Distinct(_)));
 }

@@ -6,12 +6,12 @@ use serde::de::DeserializeOwned;
 use serde_json::Deserializer;
 use serde_json::de::StrRead;
 
-use super::canonical::{self, Edit};
 use super::{Decode, Decoded, Decoder, Miss};
 use crate::check::{Mark, Textual};
+use crate::draft::{Edit, Form};
 use crate::issue::{Issue, IssueKind, RepairKind};
-use crate::reply::{Kind, Node};
 use crate::shape::{Field, Grounding, Matching, Shape, Variant};
+use crate::syntax::{Kind, Node};
 
 /// A field that is being decoded.
 #[derive(Clone, Copy, Debug)]
@@ -63,6 +63,7 @@ impl Decoder<'_> {
     #[cold]
     fn admit_absence(&mut self, slot: &Slot<'_>) -> Decoded<()> {
         let shape = (slot.field().shape)();
+        self.note_if_not_serialised(slot);
         if slot.node.is_absent() && !shape.is_optional() {
             self.findings.report(|| Issue::expecting(IssueKind::Missing, shape.expectation()));
             return Err(Miss::Reported);
@@ -75,10 +76,18 @@ impl Decoder<'_> {
         Ok(())
     }
 
+    /// A field that `Serialize` left out may have held anything.
+    fn note_if_not_serialised(&mut self, slot: &Slot<'_>) {
+        if self.is_serialised && slot.node.is_absent() {
+            self.findings.skip("serialised");
+        }
+    }
+
     /// Whether the reply leaves a field to its default.
     pub fn takes_default(&mut self, slot: &Slot<'_>) -> bool {
         let (node, shape) = (slot.node, (slot.field().shape)());
         if node.is_absent() {
+            self.note_if_not_serialised(slot);
             return true;
         }
         let says_nothing = match node.kind() {
@@ -88,7 +97,7 @@ impl Decoder<'_> {
         };
         let takes_default = says_nothing && !shape.is_optional();
         if takes_default {
-            self.convert(node, RepairKind::Default, Edit::Json("null".into()));
+            self.convert(node, RepairKind::Default, Edit::Value(Form::Null));
             if let Some(key) = node.key().filter(|_| !slot.field().name.is_empty()) {
                 self.edit(key, Edit::Omit);
             }
@@ -99,7 +108,7 @@ impl Decoder<'_> {
     pub(super) fn is_null_markup(&self, node: Node<'_>) -> bool {
         node.kind() == Kind::Markup
             && matches!(node.text(), "" | "null")
-            && !self.on_tape.repeats.contains_key(&node.index)
+            && !self.on_tape.gathered.contains_key(&node.index)
     }
 
     /// Checks a field's default, as every value is checked.
@@ -115,6 +124,12 @@ impl Decoder<'_> {
             self.convert(leaf, RepairKind::Trimmed, Edit::text(text.trim()));
         }
         *value = T::from_text(text.trim());
+    }
+
+    /// Whether `sanitize` hooks are to run.
+    #[inline]
+    pub fn sanitizes(&self) -> bool {
+        !self.is_serialised
     }
 
     /// Takes what a `sanitize` hook returned. True if that changed the value.
@@ -155,7 +170,7 @@ impl Decoder<'_> {
         slot: &Slot<'_>,
         deserialize: impl FnOnce(&mut Deserializer<StrRead<'_>>) -> serde_json::Result<T>,
     ) -> Decoded<T> {
-        let json = canonical::to_json(slot.node, &mut self.on_tape.edits[slot.edits..]);
+        let json = self.draft_of(slot.node, slot.edits).to_string();
         self.converted(wire, slot, |_| deserialize(&mut Deserializer::from_str(&json)).map_err(without_position))
     }
 

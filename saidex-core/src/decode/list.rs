@@ -1,13 +1,13 @@
 //! Lists and tuples, and what else may stand for one.
 
-use super::canonical::Edit;
 use super::scalar::is_written;
-use super::{Decode, Decoded, Decoder, Miss, wrapper};
+use super::{Decode, Decoded, Decoder, Miss, is_encoded, mentions};
+use crate::draft::Edit;
 use crate::issue::{Issue, IssueKind, RepairKind};
-use crate::reply::{Kind, Node};
 use crate::schema::XML_ITEM;
 use crate::shape::Shape;
 use crate::spelling::name::{is_one_of, is_plural};
+use crate::syntax::{Kind, Node};
 
 /// So that a long list of small nodes cannot reserve much for items that will not decode.
 const MAX_RESERVED_ITEMS: usize = 4096;
@@ -17,6 +17,23 @@ const NOTHING: &[&str] = &["", "n/a", "na", "none", "null", "nil", "unknown", "e
 
 /// Names for the XML element of any list's item.
 const ITEM_WORDS: &[&str] = &[XML_ITEM, "element", "entry", "li", "name", "value"];
+
+/// XML elements of these names are about the list, unless its items are called so.
+const REMARKS: &[&str] = &[
+    "error",
+    "exception",
+    "warning",
+    "example",
+    "sample",
+    "template",
+    "draft",
+    "rejected",
+    "excluded",
+    "invalid",
+    "thinking",
+    "thought",
+    "reasoning",
+];
 
 /// The items of a list: a node's own, or ones picked from around it.
 #[derive(Clone)]
@@ -63,14 +80,14 @@ impl Decoder<'_> {
         for (position, member) in members.enumerate() {
             let mark = self.findings.mark();
             // For a list of lists, `[1, 2]` could be one row or two.
-            self.on_tape.not_lone = member;
+            self.on_tape.no_list_coercion_at = member;
             match self.value(node.at(member)) {
                 Ok(item) => keep(item, member),
                 Err(miss) => outcome = Err(miss),
             }
             self.findings.within(mark, || position.into());
         }
-        self.on_tape.not_lone = 0;
+        self.on_tape.no_list_coercion_at = 0;
         outcome
     }
 
@@ -80,20 +97,18 @@ impl Decoder<'_> {
         node: Node<'n>,
         shape: &'static Shape,
     ) -> Decoded<Members<impl Iterator<Item = u32> + Clone + use<'n>>> {
-        if node.kind() == Kind::List && node.sole_item().is_none_or(|item| item.kind() != Kind::List) {
+        if node.kind() == Kind::List && self.on_tape.gathered.is_empty() {
             return Ok(Members::Own(node.items().map(|item| item.index)));
         }
         let members = self.pick_members(node, shape)?;
-        if node.kind() != Kind::List {
-            self.edit(node, Edit::List(members.clone()));
-        }
+        self.edit(node, Edit::List(members.clone()));
         Ok(Members::Picked(members.into_iter()))
     }
 
     #[inline(never)]
     fn pick_members(&mut self, node: Node<'_>, shape: &'static Shape) -> Decoded<Vec<u32>> {
         let item = shape.item().unwrap_or(&Shape::Any);
-        if let Some(repeats) = self.on_tape.repeats.remove(&node.index) {
+        if let Some(repeats) = self.on_tape.gathered.remove(&node.index) {
             let blank = repeats.iter().map(|&member| node.at(member)).find(|&member| is_blank_text(member, item));
             return blank
                 .map_or(Ok(repeats), |blank| Err(self.mismatch(blank, || "no empty element among the items".into())));
@@ -101,16 +116,16 @@ impl Decoder<'_> {
         if node.kind() == Kind::Markup && node.is_empty() {
             return Ok(Vec::new());
         }
-        if let Some(children) = child_elements(node, shape, item) {
+        if let Some(children) = child_elements(node, item) {
             return Ok(children);
         }
-        if !self.strict && (wrapper::is_encoded(node, shape) || wrapper::peel(node, shape).is_some()) {
+        if !self.strict && is_encoded(node, shape) {
             return Err(Miss::Form);
         }
         if node.kind() == Kind::List {
             return Ok(node.items().map(|item| item.index).collect());
         }
-        if self.strict || self.on_tape.not_lone == node.index || !can_stand_alone(node, item) {
+        if self.strict || self.on_tape.no_list_coercion_at == node.index || !can_stand_alone(node, item) {
             let in_items = || {
                 Issue::expecting(IssueKind::Type, format!("a list of <{XML_ITEM}> elements"))
                     .with_code(shape.mismatch_code())
@@ -153,24 +168,22 @@ impl Decoder<'_> {
 }
 
 /// The children of an XML element that holds a list, and is not itself the list's one item.
-fn child_elements(node: Node<'_>, shape: &'static Shape, item: &'static Shape) -> Option<Vec<u32>> {
+fn child_elements(node: Node<'_>, item: &'static Shape) -> Option<Vec<u32>> {
     let first = node.entries().next().filter(|_| node.kind() == Kind::Element)?;
     let name = first.key.text();
-    let is_field_of_item =
-        item.declares(name) && !(first.value.kind() == Kind::Element && wrapper::mentions(first.value, item));
-    let is_inner_list = node.sole_entry().is_some() && shape.is_named_by(name) && !item.is_named_by(name);
+    let is_field_of_item = item.declares(name) && !(first.value.kind() == Kind::Element && mentions(first.value, item));
     let names_item = || {
         is_one_of(name, ITEM_WORDS)
             || item.is_named_by(name)
             || node.key().is_some_and(|list| is_plural(list.text(), name))
     };
     // `<count>0</count>` or `<message>None found</message>`.
-    let is_remark = node.sole_entry().is_some() && first.value.kind() != Kind::Element && !names_item();
+    let is_lone_text = node.sole_entry().is_some() && first.value.kind() != Kind::Element;
+    let is_remark = (is_lone_text || is_one_of(name, REMARKS)) && !names_item();
     let is_list = node
         .entries()
         .all(|entry| entry.key.text() == name && !entry.key.is_attribute() && !is_blank_text(entry.value, item));
-    (is_list && !is_field_of_item && !is_inner_list && !is_remark && !wrapper::is_not_an_answer(name))
-        .then(|| node.entries().map(|entry| entry.value.index).collect())
+    (is_list && !is_field_of_item && !is_remark).then(|| node.entries().map(|entry| entry.value.index).collect())
 }
 
 /// An empty element in a list of texts is how a model often says "none".

@@ -6,8 +6,8 @@ use foldhash::{HashMap, HashMapExt};
 
 use super::{Decode, Decoded, Decoder};
 use crate::issue::{Issue, IssueKind, Segment};
-use crate::reply::{Entry, MIXED_TEXT, Node};
 use crate::shape::Shape;
+use crate::syntax::{Entry, MIXED_TEXT, Node};
 
 impl Decoder<'_> {
     /// Decodes every entry. `insert` returns false if the map had the key already.
@@ -39,20 +39,20 @@ impl Decoder<'_> {
 
     /// The entries, each key once. A flattened map gets those that no field declares.
     fn distinct_entries<'n>(&mut self, node: Node<'n>, value_shape: &'static Shape) -> Decoded<Vec<Entry<'n>>> {
-        let is_shared = self.on_tape.sharing.is_shared(node);
+        let is_shared = self.on_tape.claims.is_shared(node);
         if !is_shared {
-            self.expect_object(node, None)?;
+            self.expect_object(node)?;
         }
         let count = node.entries().count();
         let (mut distinct, mut seen) = (Vec::with_capacity(count), HashMap::with_capacity(count));
         for entry in node.entries() {
             let key = entry.key.text();
             if is_shared {
-                let sharing = &mut self.on_tape.sharing;
-                if sharing.is_claimed(entry.key) || sharing.any_declared(&mut |name| name == key) {
+                let claims = &mut self.on_tape.claims;
+                if claims.is_claimed(entry.key) || claims.any_declared(&mut |name| name == key) {
                     continue;
                 }
-                sharing.claim(entry.key);
+                claims.claim(entry.key);
             }
             if key == MIXED_TEXT && entry.key.source() != key {
                 let message = "holds text beside its entries: write a key that is no XML name as <entry key=\"..\">";
@@ -62,7 +62,7 @@ impl Decoder<'_> {
             match seen.entry(key) {
                 Seen::Vacant(vacant) => {
                     vacant.insert(entry.value);
-                    self.on_tape.repeats.remove(&entry.value.index);
+                    self.on_tape.gathered.remove(&entry.value.index);
                     distinct.push(entry);
                 }
                 Seen::Occupied(first) => {

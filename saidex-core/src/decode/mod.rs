@@ -1,36 +1,31 @@
 //! From a tape to a value, with every check run and every issue and repair collected in one pass.
 
-mod answer;
-mod canonical;
 mod claim;
 mod decoder;
 mod field;
 mod list;
-mod live;
 mod map;
+mod mention;
 mod preview;
 mod record;
 mod scalar;
 mod shared;
-mod splice;
 mod tagged;
 mod types;
 mod untagged;
-mod wrapper;
 
 use std::fmt;
 
-pub(crate) use answer::{Answer, Reading, no_answer, read_answer, same_answer};
+pub(crate) use decoder::ReadOptions;
 pub use decoder::{Decoded, Decoder, Miss};
 pub use field::Slot;
-pub(crate) use live::Live;
-pub use preview::{Previewer, Shown};
-pub(crate) use splice::{Places, RawEntries, without_items};
+pub(crate) use mention::{is_encoded, mentions, text_mentions};
+pub use preview::{DebugPartial, Previewer};
 pub use types::{Citation, Maybe};
 
-use crate::check::{Context, Findings, Record};
-use crate::reply::Node;
+use crate::check::Findings;
 use crate::shape::{Shape, Variant};
+use crate::syntax::Node;
 
 /// What `#[derive(Extract)]` implements. Users name [`Extract`](crate::Extract) instead.
 #[diagnostic::on_unimplemented(
@@ -101,13 +96,6 @@ pub trait Decode: Sized + Send + Sync + 'static {
 
     /// `Debug` for the partial value, which must not depend on the user's type having it.
     fn show_partial(partial: &Self::Partial, f: &mut fmt::Formatter<'_>) -> fmt::Result;
-}
-
-/// Runs the checks on a value that was not decoded.
-pub(crate) fn recheck<T: Decode>(value: &T, context: Option<&Context>) -> Record {
-    let mut findings = Findings::new(context);
-    value.check_value(&mut findings);
-    findings.into_record()
 }
 
 /// What is known of a `T` while its reply is still arriving. Nothing in it has been checked.

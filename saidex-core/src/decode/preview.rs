@@ -3,11 +3,11 @@
 use std::fmt;
 
 use super::tagged::find_variant;
-use super::{Decode, Decoder};
-use crate::reply::{Kind, Node};
+use super::{Decode, Decoder, ReadOptions};
 use crate::shape::{Shape, Style, Tagging, Variant};
 use crate::spelling::Locale;
 use crate::spelling::name::same_key;
+use crate::syntax::{Kind, Node};
 
 /// A tag is looked for on every update, so only among this many keys.
 const MAX_KEYS_BEFORE_TAG: usize = 256;
@@ -25,7 +25,7 @@ pub struct Previewer {
     /// The object that a tag or a parent's fields are also read from.
     shared: u32,
     /// Whether the last update saw the whole value.
-    pub(super) is_over: bool,
+    pub(crate) is_over: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -47,11 +47,11 @@ pub(super) struct Member<'n> {
 }
 
 impl Previewer {
-    pub(super) fn new(strict: bool, locale: Locale) -> Self {
+    pub(crate) fn new(strict: bool, locale: Locale) -> Self {
         Self { strict, locale, stopped: Vec::new(), stopping: Vec::new(), growing: 0, shared: 0, is_over: false }
     }
 
-    pub(super) fn update<T: Decode>(&mut self, slot: &mut Option<T::Partial>, node: Node<'_>) {
+    pub(crate) fn update<T: Decode>(&mut self, slot: &mut Option<T::Partial>, node: Node<'_>) {
         std::mem::swap(&mut self.stopped, &mut self.stopping);
         self.stopping.clear();
         T::preview_node(slot, node, self);
@@ -60,7 +60,8 @@ impl Previewer {
     /// Previews a type that is withheld until it is complete.
     pub fn whole<T: Decode>(&mut self, slot: &mut Option<T>, node: Node<'_>) {
         if node.is_complete() && node.index != self.shared {
-            *slot = Decoder::new(self.strict, self.locale, None).only_for(node).value(node).ok();
+            let options = ReadOptions { strict: self.strict, locale: self.locale, ..ReadOptions::default() };
+            *slot = Decoder::new(&options).only_for(node).value(node).ok();
         }
     }
 
@@ -186,9 +187,9 @@ impl Previewer {
 }
 
 /// `Debug` for a partial value, by its type's `show_partial`.
-pub struct Shown<'a, P>(pub Option<&'a P>, pub fn(&P, &mut fmt::Formatter<'_>) -> fmt::Result);
+pub struct DebugPartial<'a, P>(pub Option<&'a P>, pub fn(&P, &mut fmt::Formatter<'_>) -> fmt::Result);
 
-impl<P> fmt::Debug for Shown<'_, P> {
+impl<P> fmt::Debug for DebugPartial<'_, P> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.0 {
             Some(partial) => self.1(partial, f),

@@ -1,12 +1,12 @@
 //! Matching an object's keys to a variant's fields.
 
-use super::canonical::Edit;
-use super::wrapper::{self, Wrapping};
+use super::mention::may_hold_answer;
 use super::{Decoded, Decoder, Miss};
+use crate::draft::{Draft, Edit, Form};
 use crate::issue::{Issue, IssueKind, RepairKind, Segment};
-use crate::reply::{Entry, Kind, Node};
 use crate::shape::{Field, Shape, Variant};
 use crate::spelling::name::same_key;
+use crate::syntax::{Entry, Kind, Node};
 
 impl Decoder<'_> {
     /// Puts each field's node in `nodes`, which starts out absent.
@@ -18,8 +18,8 @@ impl Decoder<'_> {
         variant: &'static Variant,
         nodes: &mut [Node<'n>],
     ) -> Decoded<()> {
-        if (node.kind() == Kind::Object || (node.kind() == Kind::Element && self.on_tape.repeats.is_empty()))
-            && !self.on_tape.sharing.is_shared(node)
+        if (node.kind() == Kind::Object || (node.kind() == Kind::Element && self.on_tape.gathered.is_empty()))
+            && !self.on_tape.claims.is_shared(node)
             && assign_exact(node, std::mem::take(&mut self.on_tape.after_tag), variant.fields, nodes)
         {
             return Ok(());
@@ -42,40 +42,31 @@ impl Decoder<'_> {
         Ok(())
     }
 
-    /// Whether the node can be read as an object of this shape, and is not a wrapper around one.
-    pub(super) fn expect_object(&mut self, node: Node<'_>, shape: Option<&'static Shape>) -> Decoded<()> {
+    pub(super) fn expect_object(&mut self, node: Node<'_>) -> Decoded<()> {
         if node.kind() == Kind::Markup && node.is_empty() {
-            self.edit(node, Edit::Json("{}".into()));
-            return Ok(());
+            self.edit(node, Edit::Value(Form::Object(Vec::new())));
+        } else if !node.kind().has_keys() {
+            return Err(Miss::Form);
         }
-        match shape.filter(|_| !self.strict).and_then(|shape| wrapper::wrapping(node, shape)) {
-            None if node.kind().has_keys() => Ok(()),
-            Some(Wrapping::Unclear) => Err(self.fail(node, || {
-                Issue::of(
-                    IssueKind::Ambiguous,
-                    "may be the value or a wrapper around it: give the fields without a wrapper",
-                )
-            })),
-            _ => Err(Miss::Form),
-        }
+        Ok(())
     }
 
     /// Claims the keys of a shared object that belong to `fields`.
     pub(super) fn assign<'n>(&mut self, node: Node<'n>, fields: &[Field], nodes: &mut [Node<'n>]) {
         for entry in node.entries() {
-            if self.on_tape.sharing.is_claimed(entry.key) {
+            if self.on_tape.claims.is_claimed(entry.key) {
                 continue;
             }
             let Some((position, repair)) = self.find_field(entry.key.text(), fields) else { continue };
             let (field, mark) = (&fields[position], self.findings.mark());
-            self.on_tape.sharing.claim(entry.key);
+            self.on_tape.claims.claim(entry.key);
             if let Some(repair) = repair {
                 self.convert(entry.key, repair, Edit::text(field.name));
             }
             let first = nodes[position];
             if first.is_absent() {
                 nodes[position] = entry.value;
-                self.on_tape.repeats.remove(&entry.value.index);
+                self.on_tape.gathered.remove(&entry.value.index);
             } else {
                 self.repeated(node, first, entry, (field.shape)());
             }
@@ -85,7 +76,12 @@ impl Decoder<'_> {
 
     fn find_field(&self, key: &str, fields: &[Field]) -> Option<(usize, Option<RepairKind>)> {
         let keyed = || fields.iter().enumerate().filter(|(_, field)| !field.flatten);
-        if let Some((position, field)) = keyed().find(|(_, field)| field.name == key || field.aliases.contains(&key)) {
+        let is_named = |field: &Field| {
+            field.name == key
+                || field.aliases.contains(&key)
+                || (self.is_serialised && field.serialised_name == Some(key))
+        };
+        if let Some((position, field)) = keyed().find(|(_, field)| is_named(field)) {
             return Some((position, (field.name != key).then_some(RepairKind::Alias)));
         }
         if self.strict {
@@ -93,16 +89,16 @@ impl Decoder<'_> {
         }
         let (position, field) = keyed().find(|(_, field)| field.names().any(|name| same_key(name, key)))?;
         let mut is_rival = |name| same_key(name, key) && !field.names().any(|own| own == name);
-        (!self.on_tape.sharing.any_declared(&mut is_rival)).then_some((position, Some(RepairKind::Key)))
+        (!self.on_tape.claims.any_declared(&mut is_rival)).then_some((position, Some(RepairKind::Key)))
     }
 
     /// Settles a key that an object has more than once.
     pub(super) fn repeated(&mut self, object: Node<'_>, first: Node<'_>, again: Entry<'_>, shape: &'static Shape) {
-        let is_numeric = matches!(shape.core(), Shape::Integer(..) | Shape::Number | Shape::Any);
+        let is_numeric = matches!(shape.innermost_item(), Shape::Integer(..) | Shape::Number | Shape::Any);
         let is_quoted_twin = matches!(shape.bare(), Shape::Integer(..)) && first.text() == again.value.text();
         if object.kind() == Kind::Element && shape.item().is_some() {
-            self.on_tape.repeats.entry(first.index).or_insert_with(|| vec![first.index]).push(again.value.index);
-        } else if is_quoted_twin || first.says_the_same(again.value, is_numeric) {
+            self.on_tape.gathered.entry(first.index).or_insert_with(|| vec![first.index]).push(again.value.index);
+        } else if is_quoted_twin || is_repeat(first, again.value, is_numeric) {
             self.repair(again.value, RepairKind::Repeat);
         } else {
             self.fail(again.value, || Issue::of(IssueKind::Ambiguous, "given more than once, with different values"));
@@ -112,12 +108,12 @@ impl Decoder<'_> {
 
     pub(super) fn unknown_key(&mut self, entry: Entry<'_>, allow_unknown: bool) {
         let (key, mark) = (entry.key.text(), self.findings.mark());
-        let sharing = &self.on_tape.sharing;
-        let is_declared = |key: &str| sharing.any_declared(&mut |name| same_key(name, key));
+        let claims = &self.on_tape.claims;
+        let is_declared = |key: &str| claims.any_declared(&mut |name| same_key(name, key));
         // A key that could be either of two fields holds data that one of them wants, and so does a wrapper.
         let is_unclear = || {
-            sharing.any_declared(&mut |name| name != key && same_key(name, key))
-                || sharing.shape().is_some_and(|shape| wrapper::may_hold_answer(entry, shape, is_declared))
+            claims.any_declared(&mut |name| name != key && same_key(name, key))
+                || claims.shape().is_some_and(|shape| may_hold_answer(entry, shape, is_declared))
         };
         if allow_unknown && (self.strict || !is_unclear()) {
             self.repair(entry.value, RepairKind::DroppedKey);
@@ -126,6 +122,15 @@ impl Decoder<'_> {
             self.fail(entry.value, || Issue::of(IssueKind::UnknownKey, "unknown key"));
         }
         self.findings.within(mark, || Segment::written(key));
+    }
+}
+
+/// Unless `is_numeric`, the two must also be spelt alike, since `1.0` and `1.00` may be read as texts.
+fn is_repeat(first: Node<'_>, again: Node<'_>, is_numeric: bool) -> bool {
+    // Otherwise each of many short repeats would cost as much as a long first value.
+    first.source().len() <= 16 * again.source().len() + 256 && {
+        let (first, again) = (Draft::of(first), Draft::of(again));
+        first == again && (is_numeric || first.to_string() == again.to_string())
     }
 }
 

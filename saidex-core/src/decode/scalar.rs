@@ -6,12 +6,12 @@ use std::str::FromStr;
 
 use jiff::civil::Date;
 
-use super::canonical::Edit;
 use super::{Decoded, Decoder, Miss};
+use crate::draft::{Edit, Form};
 use crate::issue::{Issue, IssueKind, RepairKind};
-use crate::reply::{Kind, Node};
 use crate::spelling::name::{is_no_text_in_markup, is_placeholder};
 use crate::spelling::{self, Locale, Unreadable, date, number};
+use crate::syntax::{Kind, Node};
 
 /// Unquoted, these are some language's literal as likely as they are text.
 const LITERALS: &[&str] = &["null", "nil", "none", "undefined", "nan", "infinity", "-infinity", "true", "false"];
@@ -45,9 +45,9 @@ impl Decoder<'_> {
     }
 
     /// Accepts the spelling that JSON would have, where XML or a key has only text.
-    fn take_as_written(&mut self, node: Node<'_>) {
+    fn take_as_written(&mut self, node: Node<'_>, edit: Edit) {
         if node.kind() == Kind::Markup {
-            self.edit(node, Edit::Unquoted);
+            self.edit(node, edit);
         }
     }
 
@@ -56,13 +56,14 @@ impl Decoder<'_> {
             Kind::True => Ok(true),
             Kind::False => Ok(false),
             Kind::Markup | Kind::Key if matches!(node.text(), "true" | "false") => {
-                self.take_as_written(node);
-                Ok(node.text() == "true")
+                let value = node.text() == "true";
+                self.take_as_written(node, Edit::Value(Form::Bool(value)));
+                Ok(value)
             }
             _ if self.strict || !(is_written(node) || node.kind() == Kind::Number) => Err(Miss::Form),
             _ => {
                 let value = spelling::boolean(node.text()).ok_or(Miss::Form)?;
-                self.convert(node, RepairKind::Boolean, Edit::Json(value.to_string()));
+                self.convert(node, RepairKind::Boolean, Edit::Value(Form::Bool(value)));
                 Ok(value)
             }
         }
@@ -77,7 +78,7 @@ impl Decoder<'_> {
         let is_doubtful = kind == Kind::Markup && self.locale.decimal_mark == Some(',');
         let locale = if is_json { Locale::new() } else { self.locale };
         if is_json && !(is_doubtful && number::read(text, locale).is_err()) && (!whole || is_plain_integer(text)) {
-            self.take_as_written(node);
+            self.take_as_written(node, Edit::Number);
             return Ok(text.into());
         }
         if self.strict || !(is_json || is_written(node)) || (kind == Kind::Word && is_unclear_word(text)) {
@@ -91,7 +92,7 @@ impl Decoder<'_> {
         if whole {
             json = number::plain(&json).filter(|plain| is_plain_integer(plain)).ok_or(Miss::Form)?;
         }
-        self.convert(node, RepairKind::Number, Edit::Json(json.clone()));
+        self.convert(node, RepairKind::Number, Edit::Value(Form::Number(json.clone())));
         Ok(json.into())
     }
 
@@ -148,11 +149,11 @@ impl Decoder<'_> {
 
     /// Reads the content of a unit struct or variant.
     pub fn unit(&mut self, node: Node<'_>) -> Decoded<()> {
-        if self.on_tape.sharing.is_shared(node) {
+        if self.on_tape.claims.is_shared(node) {
             return Ok(());
         }
         if self.is_null_markup(node) {
-            self.edit(node, Edit::Json("null".into()));
+            self.edit(node, Edit::Value(Form::Null));
         } else if node.kind() != Kind::Null {
             return Err(Miss::Form);
         }

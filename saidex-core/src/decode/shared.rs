@@ -3,11 +3,11 @@
 //! Each claims its own keys. The outermost then answers for those that are left.
 
 use super::{Decoded, Decoder};
-use crate::reply::Node;
 use crate::shape::{Shape, Variant};
+use crate::syntax::Node;
 
 #[derive(Debug, Default)]
-pub(super) struct Sharing {
+pub(super) struct KeyClaims {
     owner: Option<Owner>,
     /// No node before this one is read.
     pub first: u32,
@@ -32,7 +32,7 @@ pub struct Scope {
     outer: Option<(Option<Owner>, usize)>,
 }
 
-impl Sharing {
+impl KeyClaims {
     #[inline]
     pub fn is_shared(&self, node: Node<'_>) -> bool {
         self.owner.is_some_and(|owner| owner.node == node.index)
@@ -90,27 +90,25 @@ impl Decoder<'_> {
         shape: &'static Shape,
         variant: Option<&'static Variant>,
     ) -> Decoded<Scope> {
-        if self.on_tape.sharing.is_shared(node) {
+        if self.on_tape.claims.is_shared(node) {
             return Ok(Scope { outer: None });
         }
-        // The content of a variant is not a value of the union, so none of its wrappers apply.
-        let is_whole = variant.is_none() || shape.named().body().is_some();
-        self.expect_object(node, is_whole.then_some(shape))?;
-        let sharing = &mut self.on_tape.sharing;
-        let outer = sharing.owner.replace(Owner { node: node.index, shape, variant, allow_unknown: false });
-        Ok(Scope { outer: Some((outer, sharing.claim_count())) })
+        self.expect_object(node)?;
+        let claims = &mut self.on_tape.claims;
+        let outer = claims.owner.replace(Owner { node: node.index, shape, variant, allow_unknown: false });
+        Ok(Scope { outer: Some((outer, claims.claim_count())) })
     }
 
     /// Ends one type's reading of an object.
     pub fn unshare(&mut self, scope: Scope, node: Node<'_>, allow_unknown: bool) {
-        let Some(owner) = &mut self.on_tape.sharing.owner else { return };
+        let Some(owner) = &mut self.on_tape.claims.owner else { return };
         owner.allow_unknown |= allow_unknown;
         let allow_unknown = owner.allow_unknown;
         if scope.outer.is_some() {
             // With every key dropped, `{"error": ..}` would pass for a struct of optional fields.
-            let allow_unknown = allow_unknown && node.entries().any(|entry| self.on_tape.sharing.is_claimed(entry.key));
+            let allow_unknown = allow_unknown && node.entries().any(|entry| self.on_tape.claims.is_claimed(entry.key));
             for entry in node.entries() {
-                if !self.on_tape.sharing.is_claimed(entry.key) {
+                if !self.on_tape.claims.is_claimed(entry.key) {
                     self.unknown_key(entry, allow_unknown);
                 }
             }
@@ -121,14 +119,14 @@ impl Decoder<'_> {
     /// Ends the reading without judging the keys that are left.
     pub(super) fn abandon(&mut self, scope: Scope) {
         if let Some((outer, claims)) = scope.outer {
-            self.on_tape.sharing.owner = outer;
-            drop(self.on_tape.sharing.release(claims));
+            self.on_tape.claims.owner = outer;
+            drop(self.on_tape.claims.release(claims));
         }
     }
 
     /// The keys of a shared object that `shape` declares and nothing has claimed.
     pub(super) fn unclaimed_keys<'n>(&self, node: Node<'n>, shape: &'static Shape) -> Vec<Node<'n>> {
         let keys = node.entries().map(|entry| entry.key);
-        keys.filter(|key| !self.on_tape.sharing.is_claimed(*key) && shape.declares(key.text())).collect()
+        keys.filter(|key| !self.on_tape.claims.is_claimed(*key) && shape.declares(key.text())).collect()
     }
 }

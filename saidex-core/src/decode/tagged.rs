@@ -1,14 +1,14 @@
 //! Enums whose variant is named in the reply.
 
-use super::canonical::Edit;
 use super::scalar::is_written;
 use super::shared::Scope;
 use super::{Decoded, Decoder, Miss};
 use crate::check::Mark;
+use crate::draft::Edit;
 use crate::issue::{Issue, IssueKind, RepairKind};
-use crate::reply::{Kind, Node};
 use crate::shape::{Field, Named, Shape, Style, Tagging, Variant};
 use crate::spelling::name::{is_placeholder, same_key, same_variant};
+use crate::syntax::{Kind, Node};
 
 /// Builds the variant with this index from its content.
 pub(super) type Build<T> = fn(usize, Node<'_>, &mut Decoder<'_>) -> Decoded<T>;
@@ -29,7 +29,7 @@ impl Decoder<'_> {
         if let Some(index) = exact_literal(node, shape.named()) {
             return build(index, node.absent(), self);
         }
-        if let Some(index) = exact_object(node, shape.named()).filter(|_| !self.on_tape.sharing.is_shared(node)) {
+        if let Some(index) = exact_object(node, shape.named()).filter(|_| !self.on_tape.claims.is_shared(node)) {
             return build(index, self.past_tag(node, shape.named().variants[index].style), self);
         }
         let choice = self.choose(node, shape)?;
@@ -73,7 +73,7 @@ impl Decoder<'_> {
             Ok(choice) => Ok(Choice { scope: Some(scope), ..choice }),
             Err(miss) => {
                 // With no variant, nothing says which of its keys are unknown.
-                self.unclaimed_keys(node, shape).into_iter().for_each(|key| self.on_tape.sharing.claim(key));
+                self.unclaimed_keys(node, shape).into_iter().for_each(|key| self.on_tape.claims.claim(key));
                 self.abandon(scope);
                 Err(miss)
             }
@@ -82,14 +82,14 @@ impl Decoder<'_> {
 
     fn choose_by_key<'n>(&mut self, node: Node<'n>, shape: &'static Shape) -> Decoded<Choice<'n>> {
         let named = shape.named();
-        let mut unclaimed = node.entries().filter(|entry| !self.on_tape.sharing.is_claimed(entry.key));
+        let mut unclaimed = node.entries().filter(|entry| !self.on_tape.claims.is_claimed(entry.key));
         let entry =
             unclaimed.find(|entry| find_variant(entry.key.text(), named, self.strict).is_some()).ok_or(Miss::Form)?;
         let index = self.variant_named(entry.key, named)?;
         if named.variants[index].style == Style::Unit && entry.value.kind() == Kind::Null {
             self.repair(node, RepairKind::Unwrapped);
         }
-        self.on_tape.sharing.claim(entry.key);
+        self.on_tape.claims.claim(entry.key);
         Ok(Choice { index, content: entry.value, scope: None, drops_rest: false, mark: self.findings.mark() })
     }
 
@@ -116,7 +116,7 @@ impl Decoder<'_> {
             Tagging::Adjacent(..) if drops_rest => node.absent(),
             Tagging::Adjacent(_, key) => self.claim_key(node, key),
             _ => {
-                self.on_tape.sharing.narrow(scope, variant);
+                self.on_tape.claims.narrow(scope, variant);
                 node
             }
         };

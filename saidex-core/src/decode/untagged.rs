@@ -3,13 +3,13 @@
 //! The first variant that fits exactly wins, as in serde. Failing that, conversions are allowed,
 //! and then all that fit must agree.
 
-use super::canonical::{self, Edit};
 use super::tagged::Build;
-use super::{Decoded, Decoder, Miss, wrapper};
+use super::{Decoded, Decoder, Miss};
 use crate::check::Note;
+use crate::draft::{Draft, Edit, Origins};
 use crate::issue::{Issue, IssueKind};
-use crate::reply::{Kind, MAX_DEPTH, Node};
 use crate::shape::{Shape, Style, Variant};
+use crate::syntax::{Kind, MAX_DEPTH, Node};
 
 /// Nested unions can take time exponential in their depth, so the tries are rationed by the
 /// reply's size.
@@ -73,7 +73,8 @@ impl Decoder<'_> {
                 trials.collect::<Decoded<Vec<_>>>()?.into_iter().partition(|trial| trial.fits);
             failed = rest;
             if !fitting.is_empty() && !failed.iter().any(Trial::only_fails_checks) {
-                let mut readings = fitting.iter_mut().map(|trial| canonical::to_json(node, &mut trial.edits));
+                let mut readings =
+                    fitting.iter_mut().map(|trial| Draft::build(node, &mut trial.edits, &Origins::Unknown));
                 let first = if readings.len() > 1 { readings.next() } else { None };
                 if first.is_some_and(|first| readings.any(|other| other != first)) {
                     return Err(
@@ -84,11 +85,8 @@ impl Decoder<'_> {
             }
         }
         let nearest = failed.into_iter().min_by_key(|trial| (!trial.only_fails_checks(), trial.distance()));
-        let is_wrapper = || !self.strict && wrapper::peel(node, shape).is_some();
         match nearest {
-            Some(trial) if trial.only_fails_checks() || (trial.distance() < 1000 && !is_wrapper()) => {
-                self.adopt(node, trial)
-            }
+            Some(trial) if trial.only_fails_checks() || trial.distance() < 1000 => self.adopt(node, trial),
             _ => Err(Miss::Form),
         }
     }
@@ -101,11 +99,10 @@ impl Decoder<'_> {
         build: Build<T>,
         strict: bool,
     ) -> Decoded<Trial<T>> {
-        self.ration(node)?;
-        let (mark, edits, claims) =
-            (self.findings.mark(), self.on_tape.edits.len(), self.on_tape.sharing.claim_count());
+        self.charge_trial_budget(node)?;
+        let (mark, edits, claims) = (self.findings.mark(), self.on_tape.edits.len(), self.on_tape.claims.claim_count());
         let was_strict = std::mem::replace(&mut self.strict, strict);
-        self.on_tape.not_lone = node.index;
+        self.on_tape.no_list_coercion_at = node.index;
         self.open_trials += 1;
         let value = match option {
             Some(index) => build(index, node, self),
@@ -113,30 +110,30 @@ impl Decoder<'_> {
         };
         self.open_trials -= 1;
         self.strict = was_strict;
-        let leaves_keys = self.on_tape.sharing.is_shared(node) && !self.unclaimed_keys(node, shape).is_empty();
+        let leaves_keys = self.on_tape.claims.is_shared(node) && !self.unclaimed_keys(node, shape).is_empty();
         let trial = Trial {
             fits: value.is_ok() && !self.findings.has_faults_since(mark) && !leaves_keys,
             value,
             notes: self.findings.rewind(mark),
             edits: self.on_tape.edits.split_off(edits),
-            claims: self.on_tape.sharing.release(claims).collect(),
+            claims: self.on_tape.claims.release(claims).collect(),
         };
         // A try that was cut short says nothing of its variant, so no other may win.
-        if self.is_over_ration(node) {
-            self.ration(node)?;
+        if self.is_over_trial_budget(node) {
+            self.charge_trial_budget(node)?;
         }
         Ok(trial)
     }
 
-    fn is_over_ration(&self, node: Node<'_>) -> bool {
+    fn is_over_trial_budget(&self, node: Node<'_>) -> bool {
         self.trials > SPARE_TRIALS + TRIALS_PER_CELL * node.tape_len() as usize
     }
 
-    fn ration(&mut self, node: Node<'_>) -> Decoded<()> {
+    fn charge_trial_budget(&mut self, node: Node<'_>) -> Decoded<()> {
         // A try costs as much as the node is large.
         let cost = (node.end() - node.index) as usize;
         self.trials = if self.open_trials > 2 * MAX_DEPTH { usize::MAX } else { self.trials.saturating_add(cost) };
-        if self.is_over_ration(node) {
+        if self.is_over_trial_budget(node) {
             return Err(self.fail(node, || {
                 Issue::of(IssueKind::Limit, "untagged unions nested this deeply take too long to tell apart")
             }));
@@ -161,7 +158,7 @@ impl Decoder<'_> {
             }
         }
         self.on_tape.edits.extend(trial.edits);
-        trial.claims.into_iter().for_each(|key| self.on_tape.sharing.claim(node.at(key)));
+        trial.claims.into_iter().for_each(|key| self.on_tape.claims.claim(node.at(key)));
         if is_unexplained { Err(Miss::Form) } else { trial.value.map_err(|_| Miss::Reported) }
     }
 }

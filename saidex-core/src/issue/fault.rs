@@ -196,11 +196,22 @@ impl Issue {
         self.0.received = Some(excerpt(received, MAX_RECEIVED_CHARS));
     }
 
-    /// For an issue whose positions may not be those of the reply. A patch or a salvage would hit another item.
-    pub(crate) fn leave_out_positions(&mut self, reordered: &PathSet) -> Option<Segment> {
-        let position = reordered.cut_positions(&mut self.0.path)?;
-        self.0.message = format!("in one of its items: {}", self.0.message).into();
-        Some(position)
+    /// Moves an issue from an item to its list, if the items no longer stand as in the reply.
+    /// Otherwise a patch or a salvage would hit another item.
+    pub(crate) fn leave_out_positions(&mut self, reordered: &PathSet) {
+        if reordered.cut_positions(&mut self.0.path) {
+            self.0.message = format!("in one of its items: {}", self.0.message).into();
+        }
+    }
+
+    /// Whether the value was read as it was written, and only fails a limit, a hook or grounding.
+    pub(crate) fn is_failed_check(&self) -> bool {
+        use IssueKind::{Invalid, Invariant, Length, Pattern, Range, Ungrounded};
+        matches!(self.kind(), Length | Range | Pattern | Invalid | Invariant | Ungrounded)
+    }
+
+    pub(crate) fn is_ungrounded(&self) -> bool {
+        self.kind() == IssueKind::Ungrounded
     }
 
     pub(crate) fn set_kind(&mut self, kind: IssueKind) {

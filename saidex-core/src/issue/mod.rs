@@ -10,5 +10,6 @@ pub use excerpt::excerpt;
 pub use fault::{Issue, IssueKind};
 pub(crate) use path::PathSet;
 pub use path::{Path, Segment};
+pub(crate) use rejection::MAX_ISSUES;
 pub use rejection::Rejection;
 pub use repair::{Repair, RepairKind, SkippedCheck};

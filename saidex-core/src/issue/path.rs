@@ -47,6 +47,10 @@ impl Path {
         Self(self.0[..steps].to_vec())
     }
 
+    pub(crate) fn join(&self, segment: impl Into<Segment>) -> Self {
+        Self(self.0.iter().cloned().chain([segment.into()]).collect())
+    }
+
     pub(crate) fn push(&mut self, segment: Segment) {
         self.0.push(segment);
     }
@@ -104,8 +108,14 @@ fn is_awkward(key: &str) -> bool {
 }
 
 /// Places in a value, for asking which of them a path goes through.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct PathSet(BTreeSet<Vec<Segment>>);
+
+impl FromIterator<Path> for PathSet {
+    fn from_iter<I: IntoIterator<Item = Path>>(paths: I) -> Self {
+        Self(paths.into_iter().map(|path| path.0).collect())
+    }
+}
 
 impl PathSet {
     pub fn insert(&mut self, path: Path) {
@@ -117,10 +127,10 @@ impl PathSet {
         (0..=path.0.len()).find(|&depth| self.0.contains(&path.0[..depth]))
     }
 
-    /// Cuts the path at its first position inside any of the places. Returns that position.
-    pub fn cut_positions(&self, path: &mut Path) -> Option<Segment> {
+    /// Cuts the path at its first position inside any of the places. False if it has none.
+    pub fn cut_positions(&self, path: &mut Path) -> bool {
         let is_position = |&at: &usize| matches!(path.0[at], Segment::Index(_));
         let first = self.depth_around(path).and_then(|depth| (depth..path.0.len()).find(is_position));
-        path.0.drain(first?..).next()
+        first.inspect(|&first| path.0.truncate(first)).is_some()
     }
 }

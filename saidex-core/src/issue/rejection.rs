@@ -2,6 +2,9 @@ use std::fmt;
 
 use super::Issue;
 
+/// How many issues are kept, and shown to a model. The rest are counted.
+pub(crate) const MAX_ISSUES: usize = 100;
+
 /// Why a reply or a value was not accepted. It displays every issue, one to a line.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Rejection {
@@ -15,9 +18,16 @@ impl Rejection {
         &self.issues
     }
 
-    pub(crate) fn with_origin(mut self, schema: &str, attempt: u32) -> Self {
-        self.issues.iter_mut().for_each(|issue| issue.set_origin(schema, attempt));
-        self
+    /// The rejection as users and models see it: its first issues, with their type and attempt.
+    pub(crate) fn published(&self, schema: &str, attempt: u32) -> Self {
+        let mut issues = Vec::from_iter(self.issues.iter().take(MAX_ISSUES).cloned());
+        issues.iter_mut().for_each(|issue| issue.set_origin(schema, attempt));
+        Self { omitted: self.omitted + self.issues.len() - issues.len(), issues }
+    }
+
+    /// Whether the value was read as it was written, and only fails checks.
+    pub(crate) fn are_all_failed_checks(&self) -> bool {
+        self.omitted == 0 && self.issues.iter().all(Issue::is_failed_check)
     }
 
     /// How many more issues there were.

@@ -12,10 +12,19 @@ pub struct Repair {
     pub kind: RepairKind,
     /// The value that changed. Empty for repairs of syntax, which `offset` places.
     pub path: Path,
-    /// Where the original text starts in its reply, in bytes. 0 for a patched value or a dropped item.
+    /// Where the original text starts in its reply, in bytes. 0 for a `Patched`, `Revised` or `DroppedItem` value.
     pub offset: usize,
     /// The text as the model wrote it. Empty where something was missing.
     pub original: Cow<'static, str>,
+    /// For a `Patched` or `Revised` value, the JSON that took its place. None if it was removed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub replacement: Option<String>,
+}
+
+impl Repair {
+    pub(crate) fn of_text(kind: RepairKind, offset: usize, original: impl Into<Cow<'static, str>>) -> Self {
+        Self { kind, path: Path::default(), offset, original: original.into(), replacement: None }
+    }
 }
 
 /// What a [`Repair`] did.
@@ -77,9 +86,11 @@ pub enum RepairKind {
     Trimmed,
     /// A `sanitize` hook changed the value.
     Sanitized,
-    /// Replaced a rejected value with the model's answer to a patch. The offsets of the repairs
-    /// after this one are in the merged JSON.
+    /// The model's answer to a patch replaced or withdrew a value. If the new value
+    /// needed a conversion, that repair's offset is in the merged JSON.
     Patched,
+    /// A later whole answer replaced, added or left out a value.
+    Revised,
     /// Dropped a list's bad item, under `keep_good_items`.
     DroppedItem,
 }

@@ -21,6 +21,7 @@ pub struct Error(Arc<Details>);
 struct Details {
     kind: ErrorKind,
     message: String,
+    cause: Option<Cause>,
     status: Option<u16>,
     retry_after: Option<Duration>,
     refusal: Option<String>,
@@ -80,6 +81,15 @@ pub enum ErrorKind {
     Protocol,
 }
 
+/// What a provider knows of a failure beyond its [`ErrorKind`], for the extractor to act on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Cause {
+    /// With [`ErrorKind::Unsupported`]: only this schema was refused, so other types should still try the strategy.
+    Schema,
+}
+
 impl ErrorKind {
     /// Whether the same call may well succeed later.
     pub fn is_transient(self) -> bool {
@@ -94,6 +104,7 @@ impl Error {
         let details = Details {
             kind,
             message,
+            cause: None,
             status: None,
             retry_after: None,
             refusal: None,
@@ -102,6 +113,13 @@ impl Error {
             source: None,
         };
         Self(Arc::new(details))
+    }
+
+    /// Adds what the provider knows of the cause.
+    #[must_use]
+    pub fn with_cause(mut self, cause: Cause) -> Self {
+        Arc::make_mut(&mut self.0).cause = Some(cause);
+        self
     }
 
     /// Adds the HTTP status that came with the error.
@@ -121,6 +139,11 @@ impl Error {
     /// What sort of failure this is.
     pub fn kind(&self) -> ErrorKind {
         self.0.kind
+    }
+
+    /// What the provider knew of the cause.
+    pub fn known_cause(&self) -> Option<Cause> {
+        self.0.cause
     }
 
     /// The HTTP status, if a server sent the error.
@@ -153,7 +176,7 @@ impl Error {
         self.0.stats.as_ref()
     }
 
-    pub(crate) fn caused_by(mut self, source: Box<dyn std::error::Error + Send + Sync>) -> Self {
+    pub(crate) fn with_source(mut self, source: Box<dyn std::error::Error + Send + Sync>) -> Self {
         Arc::make_mut(&mut self.0).source = Some(source.into());
         self
     }
@@ -165,14 +188,16 @@ impl Error {
         error
     }
 
-    /// The error that displayed as `shown`, at the end of the run that has these stats.
-    pub(crate) fn restored(kind: ErrorKind, shown: &str, stats: &Stats) -> Self {
+    /// The error that ended the run which has these stats.
+    pub(crate) fn of_stats(kind: ErrorKind, stats: &Stats) -> Option<Self> {
         let faults = stats.issues.iter().filter(|issue| !issue.is_flag());
         let last_attempt = faults.clone().map(Issue::attempt).max();
         let issues = faults.filter(|issue| Some(issue.attempt()) == last_attempt).cloned().collect();
-        let mut error = Self::new(kind, "").ending(issues, stats.clone());
-        Arc::make_mut(&mut error.0).message = shown.strip_suffix(&error.to_string()).unwrap_or(shown).into();
-        error
+        Some(Self::new(kind, stats.error.as_ref()?).ending(issues, stats.clone()))
+    }
+
+    pub(crate) fn message(&self) -> &str {
+        &self.0.message
     }
 
     pub(crate) fn ending(mut self, issues: Vec<Issue>, stats: Stats) -> Self {

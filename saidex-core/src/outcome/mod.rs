@@ -4,6 +4,6 @@ mod error;
 mod stats;
 mod strategy;
 
-pub use error::{Error, ErrorKind};
-pub use stats::{Amendment, Fallback, Outcome, Run, Stats, StepDown, ToolUse, Usage};
+pub use error::{Cause, Error, ErrorKind};
+pub use stats::{Amendment, Call, Fallback, Outcome, Run, Span, Stats, StepDown, ToolUse, Usage};
 pub use strategy::Strategy;

@@ -1,12 +1,12 @@
 use std::fmt;
-use std::ops::AddAssign;
+use std::ops::{AddAssign, Range};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Error, ErrorKind, Strategy};
-use crate::check::Span;
+use crate::draft::{LazyDraft, Origin, Origins};
 use crate::issue::{Issue, Path, Repair};
 
 /// The result of an extraction, with its record.
@@ -35,12 +35,15 @@ pub struct Stats {
     pub attempts: u32,
     /// The issues of every attempt, also those that a later attempt corrected, and then the flags.
     pub issues: Vec<Issue>,
-    /// The changes made to the accepted answer.
+    /// What was repaired in the answer, and how later attempts changed it. After a failure, those of the `candidate`.
     pub repairs: Vec<Repair>,
-    /// Where each grounded value and citation of the accepted answer stands in its source.
+    /// Where each grounded value and citation stands in its source. After a failure, those of the `candidate`.
     pub spans: Vec<Span>,
     /// What `review` and `on_exhausted` hooks changed.
     pub amendments: Vec<Amendment>,
+    /// Each call to a model.
+    #[serde(default)]
+    pub calls: Vec<Call>,
     /// Each call of a tool.
     pub tool_calls: Vec<ToolUse>,
     /// Each model that failed before the last one was asked.
@@ -51,10 +54,19 @@ pub struct Stats {
     pub usage: Usage,
     /// The time from start to end.
     pub elapsed: Duration,
-    /// The accepted answer as clean JSON, before any `sanitize` hook.
+    /// The accepted answer as clean JSON, before any `sanitize` hook, and with the `amendments` made.
     pub answer: Option<String>,
     /// The last answer that could be read but was rejected, as JSON. None once one is accepted.
     pub candidate: Option<String>,
+    /// The error's message, without its issues, if the run failed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub error: Option<String>,
+    /// Where the leaves of `answer` were written.
+    #[serde(default)]
+    pub(crate) origins: Origins,
+    /// The answer as the model gave it, if there are amendments. A resumed run starts from this.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) unamended: Option<String>,
 }
 
 impl Stats {
@@ -62,6 +74,48 @@ impl Stats {
     pub fn flags(&self) -> impl Iterator<Item = &Issue> {
         self.issues.iter().filter(|issue| issue.is_flag())
     }
+
+    /// Where the model wrote each text, number, boolean and null of the [`answer`](Self::answer).
+    /// What a hook wrote has no origin.
+    pub fn origins(&self) -> Vec<(Path, Origin)> {
+        let mut origins = Vec::new();
+        if let Some(mut draft) = self.draft().and_then(|draft| draft.tree()) {
+            draft.each_leaf(&Path::default(), &mut |path, leaf| {
+                origins.extend(leaf.origin.take().map(|origin| (path.clone(), origin)))
+            });
+        }
+        origins
+    }
+
+    pub(crate) fn draft(&self) -> Option<LazyDraft> {
+        Some(LazyDraft { json: self.answer.clone()?, origins: self.origins.clone() })
+    }
+}
+
+/// Where a value stands in a source.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Span {
+    /// The value.
+    pub path: Path,
+    /// The passage or tool. None for a plain text.
+    pub source: Option<String>,
+    /// The value's first occurrence, in bytes of the text as it was supplied.
+    pub range: Range<usize>,
+}
+
+/// One call to a model.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Call {
+    /// The model that was asked.
+    pub model: String,
+    /// The attempt that the call belongs to, from 1. With tools or a step down, an attempt has several.
+    pub attempt: u32,
+    /// Its tokens.
+    pub usage: Usage,
+    /// Why the provider gave no response, if it gave none.
+    pub error: Option<ErrorKind>,
 }
 
 /// A change that a hook made to a checked value.
@@ -120,6 +174,8 @@ pub enum Outcome {
     Accepted,
     /// No answer passed, and the value was salvaged from the last one.
     Salvaged,
+    /// No answer passed, and the value is the last one as it stands. The checks that it fails are among the flags.
+    Flagged,
     /// The value is the type's own refusal: there was no evidence, or no answer passed.
     Refusal,
     /// There is no value.

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 /// How the model is told what to write.
 ///
 /// Whichever is used, the reply is read and checked here.
+// Stored hashes cover a variant's position, so a new one goes last.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]

@@ -2,18 +2,18 @@
 
 use serde_json::Value;
 
-use super::Input;
 use crate::outcome::ToolUse;
-use crate::provider::{Fingerprint, Turn};
+use crate::provider::Turn;
+use crate::source::{Input, lines};
 
 const TAG: &str = "document";
 
 /// `earlier` are the calls of tools that another model made.
 pub(crate) fn turn(input: &Input, earlier: &[ToolUse]) -> Turn {
     let attribute = |name: &str, value: &str| format!(" {name}={}", Value::from(value));
-    let sources = input.sources.iter().filter(|source| !source.is_blank());
-    let sources =
-        sources.map(|source| (source.name().map(|name| attribute("id", name)).unwrap_or_default(), source.text()));
+    let sources = input
+        .texts()
+        .map(|source| (source.name().map(|name| attribute("id", name)).unwrap_or_default(), source.text()));
     let results = earlier.iter().filter_map(|call| {
         Some((attribute("id", &call.name) + &attribute("arguments", &call.arguments), call.result.as_deref().ok()?))
     });
@@ -22,8 +22,7 @@ pub(crate) fn turn(input: &Input, earlier: &[ToolUse]) -> Turn {
     let mut text = String::with_capacity(documents.iter().map(|(_, text)| text.len() + 64).sum());
     for (attributes, document) in &documents {
         text.extend(["<", &tag, attributes, ">\n"]);
-        // How the file was saved makes no difference.
-        document.trim_start_matches('\u{FEFF}').trim_end().lines().for_each(|line| text.extend([line, "\n"]));
+        lines(document).for_each(|line| text.extend([line, "\n"]));
         text.extend(["</", &tag, ">\n"]);
     }
     match &input.question {
@@ -46,16 +45,4 @@ fn unused_tag<'a>(texts: impl Iterator<Item = &'a str>) -> String {
     }
     taken.sort_unstable();
     format!("{TAG}{}", (1..).find(|number| taken.binary_search(number).is_err()).unwrap_or_default())
-}
-
-impl Input {
-    /// A hash of the content, which is the same in every process. A BOM and CRLF do not change it.
-    #[doc(hidden)]
-    pub fn fingerprint(&self) -> u64 {
-        let mut hash = Fingerprint::default();
-        let turn = turn(self, &[]);
-        hash.add(turn.text());
-        self.media.iter().for_each(|media| hash.add(media.identity()));
-        hash.finish()
-    }
 }

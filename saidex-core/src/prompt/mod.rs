@@ -1,13 +1,9 @@
 //! All that is said to a model, and the order in which it is said.
 
 mod document;
-mod input;
 mod layout;
-mod loss;
-mod patch;
 mod target;
 
-pub use input::Input;
-pub(crate) use layout::Prompt;
-pub(crate) use patch::Patch;
+pub(crate) use document::turn as document_turn;
+pub(crate) use layout::{Example, NULL_IF_ABSENT, NULL_WITHDRAWS, Prompt, Task};
 pub(crate) use target::{Target, for_provider};

@@ -1,12 +1,11 @@
 //! The schemas of a type, drawn once.
 
-use std::any::TypeId;
 use std::collections::HashMap;
 use std::sync::{Arc, LazyLock, PoisonError, RwLock};
 
-use serde_json::value::{RawValue, to_raw_value};
+use serde_json::value::RawValue;
 
-use crate::decode::Decode;
+use crate::fingerprint::stable_hash;
 use crate::provider;
 use crate::schema::{Schema, xml_root};
 use crate::shape::Shape;
@@ -16,7 +15,8 @@ const MAX_NAME_CHARS: usize = 64;
 /// A type as models are asked for it.
 #[derive(Debug)]
 pub(crate) struct Target {
-    pub id: TypeId,
+    /// A hash of the type's JSON Schema, which has the user's words and none of ours.
+    pub hash: u64,
     pub title: String,
     pub is_string: bool,
     pub bare: Schema,
@@ -33,18 +33,18 @@ pub(crate) struct Target {
 }
 
 impl Target {
-    /// A `static` in a generic function would be shared by `Page<A>` and `Page<B>`.
-    pub fn of<T: Decode>() -> Arc<Self> {
-        static TARGETS: LazyLock<RwLock<HashMap<TypeId, Arc<Target>>>> = LazyLock::new(RwLock::default);
-        let id = TypeId::of::<T>();
-        if let Some(target) = TARGETS.read().unwrap_or_else(PoisonError::into_inner).get(&id) {
+    /// A shape is a constant, so its address stands for its content.
+    pub fn of(shape: &'static Shape) -> Arc<Self> {
+        static TARGETS: LazyLock<RwLock<HashMap<usize, Arc<Target>>>> = LazyLock::new(RwLock::default);
+        let address = std::ptr::from_ref(shape).addr();
+        if let Some(target) = TARGETS.read().unwrap_or_else(PoisonError::into_inner).get(&address) {
             return target.clone();
         }
-        let target = Arc::new(Self::new(id, T::SHAPE));
-        TARGETS.write().unwrap_or_else(PoisonError::into_inner).entry(id).or_insert(target).clone()
+        let target = Arc::new(Self::new(shape));
+        TARGETS.write().unwrap_or_else(PoisonError::into_inner).entry(address).or_insert(target).clone()
     }
 
-    fn new(id: TypeId, shape: &'static Shape) -> Self {
+    fn new(shape: &'static Shape) -> Self {
         let bare = Schema::of(shape);
         let (title, xml_root) = (shape.title(), xml_root(shape));
         let (keys, xml_template) = (bare.to_key_list(), bare.to_xml_template(&xml_root));
@@ -54,10 +54,10 @@ impl Target {
             None => bare.clone(),
         };
         Self {
-            id,
-            is_string: id == TypeId::of::<String>(),
+            hash: stable_hash([bare.to_json(&title).to_string()]),
+            is_string: matches!(shape, Shape::Text(format) if format.name == "string"),
             wrapper,
-            schema: Arc::new(for_provider(&rooted, &title, "")),
+            schema: for_provider(&rooted, &title, ""),
             strict_obstacle: rooted.strict_obstacle(),
             compact: rooted.to_compact(),
             title,
@@ -70,16 +70,17 @@ impl Target {
     }
 }
 
-pub(crate) fn for_provider(schema: &Schema, name: &str, description: &str) -> provider::Schema {
-    provider::Schema {
+pub(crate) fn for_provider(schema: &Schema, name: &str, description: &str) -> Arc<provider::Schema> {
+    Arc::new(provider::Schema {
         name: name
             .chars()
             .map(|c| if c.is_ascii_alphanumeric() || c == '-' { c } else { '_' })
             .take(MAX_NAME_CHARS)
             .collect(),
         description: description.into(),
-        json: to_raw_value(&schema.to_provider_json()).unwrap_or_else(|_| RawValue::NULL.to_owned()),
-        marked: schema.to_marked_json(),
+        json: RawValue::from_string(schema.to_provider_json().to_string())
+            .unwrap_or_else(|_| RawValue::NULL.to_owned()),
+        marked: schema.to_marked_json().to_value(),
         strict: schema.strict_obstacle().is_none(),
-    }
+    })
 }

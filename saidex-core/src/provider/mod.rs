@@ -4,8 +4,7 @@
 //! are the extractor's.
 
 mod batch;
-mod fingerprint;
-mod media;
+mod identity;
 mod profile;
 mod request;
 mod response;
@@ -14,15 +13,16 @@ use std::sync::Arc;
 
 pub use async_trait::async_trait;
 pub use batch::{BatchApi, BatchLimits, BatchStatus, SubmittedBatch};
-pub(crate) use fingerprint::Fingerprint;
 use futures_util::StreamExt;
-pub use media::{Media, MediaData};
+pub(crate) use identity::Identity;
 pub use profile::Profile;
 pub use request::{Output, Request, Sampling, Schema, Turn};
 pub use response::{Chunk, Finish, Message, Response, ToolCall};
 
+pub use crate::outcome::Cause;
 use crate::outcome::Error;
-pub use crate::reply::MAX_REPLY_BYTES;
+pub use crate::source::{Media, MediaData};
+pub use crate::syntax::MAX_REPLY_BYTES;
 
 /// A reply as it arrives. It ends with [`Chunk::End`] or an error.
 pub type ChunkStream<'a> = futures_util::stream::BoxStream<'a, Result<Chunk, Error>>;
@@ -40,7 +40,7 @@ pub trait Provider: Send + Sync + 'static {
     /// # Errors
     ///
     /// [`ErrorKind::Unsupported`](crate::ErrorKind::Unsupported) if the server refuses the
-    /// request's [`Output`], so that `Strategy::Auto` can step down. Any other leads to the
+    /// request's [`Output`], so that `Strategy::Auto` can step down, with [`Cause::Schema`] if only this schema is at fault. Any other leads to the
     /// next fallback, or ends the run.
     async fn complete(&self, request: &Request) -> Result<Response, Error>;
 

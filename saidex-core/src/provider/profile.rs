@@ -1,4 +1,3 @@
-use std::any::TypeId;
 use std::collections::HashSet;
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
@@ -30,8 +29,8 @@ pub struct Profile {
     refused: Arc<Mutex<HashSet<Refusal>>>,
 }
 
-/// A strategy that was refused for one type, or for all.
-type Refusal = (Strategy, Option<TypeId>);
+/// A strategy that was refused for the schema with this hash, or for all.
+type Refusal = (Strategy, Option<u64>);
 
 impl Profile {
     /// A provider that can only be prompted. Set the fields for what else it can do.
@@ -61,9 +60,9 @@ impl Profile {
         }
     }
 
-    pub(crate) fn has_refused(&self, strategy: Strategy, target: TypeId) -> bool {
+    pub(crate) fn has_refused(&self, strategy: Strategy, schema: u64) -> bool {
         let refused = self.refused.lock().unwrap_or_else(PoisonError::into_inner);
-        !refused.is_empty() && (refused.contains(&(strategy, None)) || refused.contains(&(strategy, Some(target))))
+        !refused.is_empty() && (refused.contains(&(strategy, None)) || refused.contains(&(strategy, Some(schema))))
     }
 
     pub(crate) fn remember(&self, refusals: impl IntoIterator<Item = Refusal>) {

@@ -3,8 +3,8 @@ use std::sync::Arc;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::{Fingerprint, Media, Message};
-use crate::check::Context;
+use super::{Identity, Media, Message};
+use crate::source::Context;
 
 /// One call to a model. A later call of a conversation only adds turns, but a run may open a new one.
 #[derive(Clone, Debug, Default)]
@@ -24,6 +24,7 @@ pub struct Request {
     pub tools: Vec<Arc<Schema>>,
     /// The options that the user set.
     pub sampling: Sampling,
+    pub(crate) identity: Identity,
 }
 
 /// One turn of a conversation.
@@ -74,7 +75,8 @@ pub struct Schema {
     /// Every property is required, and the optional ones are nullable.
     pub json: Box<RawValue>,
     /// The same, with `"x-grounded": true` on each string that must occur in the request's sources.
-    /// It is for providers that do their own constrained decoding.
+    /// It is for providers that do their own constrained decoding. Its properties keep their order
+    /// only under serde_json's feature `preserve_order`.
     pub marked: Value,
     /// Whether it is within OpenAI's strict subset.
     pub strict: bool,
@@ -112,32 +114,14 @@ impl Turn {
 }
 
 impl Request {
-    /// A hash of all that a model would see, which is the same in every process.
-    pub fn fingerprint(&self) -> u64 {
-        let mut hash = Fingerprint::default();
-        hash.add(&*self.system);
-        for turn in &self.turns {
-            hash.add(turn.text());
-            match turn {
-                Turn::User { media, .. } => media.iter().for_each(|media| hash.add(media.identity())),
-                Turn::Assistant(message) => {
-                    message.calls.iter().for_each(|call| hash.add([&*call.name, &call.arguments].concat()))
-                }
-                Turn::ToolResult { is_error, .. } => hash.add([u8::from(*is_error)]),
-            }
-        }
-        if let Output::Native(schema) = &self.output {
-            hash.add(schema.json.get());
-        }
-        self.all_tools().for_each(|tool| hash.add([&*tool.name, &tool.description, tool.json.get()].concat()));
-        let Sampling { temperature, top_p, max_tokens, seed, effort } = &self.sampling;
-        hash.add(serde_json::json!([temperature, top_p, max_tokens, seed, effort]).to_string());
-        hash.finish()
-    }
-
     /// Every tool to declare: the user's, and then the answer's if it is one.
     pub fn all_tools(&self) -> impl Iterator<Item = &Schema> {
-        let answer = if let Output::Tool(schema) = &self.output { Some(schema) } else { None };
-        self.tools.iter().chain(answer).map(|schema| &**schema)
+        self.tools.iter().chain(self.output.tool()).map(|schema| &**schema)
+    }
+}
+
+impl Output {
+    pub(crate) fn tool(&self) -> Option<&Arc<Schema>> {
+        if let Self::Tool(schema) = self { Some(schema) } else { None }
     }
 }

@@ -4,7 +4,6 @@ mod markdown;
 mod observe;
 mod summary;
 
-#[doc(hidden)]
 pub use markdown::code_span;
 pub use observe::{Observed, summarize_field_issues};
 pub use summary::{FieldIssueSummary, FieldProblem, FieldRepairs, SchemaSummary, Severity};

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::summary::add_samples;
 use super::{FieldIssueSummary, FieldProblem};
-use crate::issue::{Issue, IssueKind, Path, excerpt};
+use crate::issue::{Issue, IssueKind, Path, RepairKind, excerpt};
 use crate::outcome::{Outcome, Run, Stats};
 
 const MAX_SAMPLE_CHARS: usize = 120;
@@ -67,7 +67,8 @@ impl Observed for Issue {
 impl Observed for Stats {
     fn count(&self, Counter(summary): Counter<'_>) {
         let schema = summary.schema(&self.schema);
-        let (is_clean, is_salvaged) = (self.outcome == Outcome::Accepted, self.outcome == Outcome::Salvaged);
+        let (is_clean, is_salvaged) =
+            (self.outcome == Outcome::Accepted, matches!(self.outcome, Outcome::Salvaged | Outcome::Flagged));
         let has_failed = !is_clean && !is_salvaged;
         schema.total_runs += 1;
         schema.failed_runs += u64::from(has_failed);
@@ -94,7 +95,8 @@ impl Observed for Stats {
             issues.iter().for_each(|issue| problem.count(issue));
             add_samples(&mut problem.run_samples, issues.iter().filter_map(|issue| issue.received()));
         }
-        for repair in &self.repairs {
+        // A later answer's differences follow from issues, which are counted above.
+        for repair in self.repairs.iter().filter(|repair| !has_failed && repair.kind != RepairKind::Revised) {
             let repairs = schema.repairs(&field_name(&repair.path));
             repairs.total_occurrences += 1;
             *repairs.by_kind.entry(repair.kind).or_default() += 1;

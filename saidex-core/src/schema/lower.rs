@@ -68,7 +68,7 @@ impl Lowering {
                 let limits = Limits { min_len: Some(*len), max_len: Some(*len), ..Limits::NONE };
                 Part { limits, ..list(item(), false).into() }
             }
-            Shape::Option(inner) => nullable(self.part(inner())),
+            Shape::Option(inner) => self.part(inner()).or_null(),
             Shape::Tuple(items) => {
                 Form::Tuple { items: items.iter().map(|item| self.part(item())).collect(), required: items.len() }
                     .into()
@@ -212,14 +212,6 @@ impl Lowering {
 
 fn literal(variant: &Variant) -> Literal {
     Literal { name: variant.name, description: paragraphs(variant.docs) }
-}
-
-fn nullable(mut inner: Part) -> Part {
-    if matches!(inner.form, Form::Nullable(_) | Form::Null | Form::Any) {
-        return inner;
-    }
-    let (description, examples) = (std::mem::take(&mut inner.description), std::mem::take(&mut inner.examples));
-    Part { description, examples, ..Form::Nullable(Box::new(inner)).into() }
 }
 
 fn any_of(alternatives: Vec<Part>) -> Part {

@@ -105,16 +105,24 @@ impl Object {
 impl Property {
     /// The part as a model is told of it: what may be left out may be null.
     fn offered(&self) -> Part {
-        let mut part = self.part.clone();
-        if !self.required && !matches!(part.form, Form::Nullable(_) | Form::Null | Form::Any) {
-            let inner = Part { limits: part.limits, is_grounded: part.is_grounded, ..part.form.into() };
-            part = Part { form: Form::Nullable(Box::new(inner)), limits: Limits::NONE, ..part };
-        }
-        part
+        if self.required { self.part.clone() } else { self.part.clone().or_null() }
     }
 }
 
 impl Part {
+    fn takes_null(&self) -> bool {
+        matches!(self.form, Form::Nullable(_) | Form::Null | Form::Any)
+    }
+
+    /// The part, or null in its place. What describes it stays outside, where a model sees it first.
+    fn or_null(mut self) -> Self {
+        if self.takes_null() {
+            return self;
+        }
+        let (description, examples) = (std::mem::take(&mut self.description), std::mem::take(&mut self.examples));
+        Self { description, examples, ..Form::Nullable(Box::new(self)).into() }
+    }
+
     /// The limits in words, such as "at least 3 characters".
     fn limit_notes(&self) -> Vec<String> {
         let unit = match &self.form {

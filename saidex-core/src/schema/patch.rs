@@ -26,7 +26,8 @@ impl Schema {
         }
     }
 
-    /// The innermost item of a list that `path` goes through. A tuple's is none: without it, the next would take its place.
+    /// The innermost item of a list that `path` goes through. A tuple's element does not count,
+    /// because the later ones would shift if it were removed.
     pub(crate) fn list_item(&self, path: &Path) -> Option<Path> {
         let (mut parts, mut innermost) = (vec![&self.root], None);
         for (depth, segment) in path.segments().iter().enumerate() {
@@ -57,35 +58,31 @@ impl Schema {
         forms
     }
 
-    /// The places to ask for again so as to cover `paths`, and the schema of an object that has
-    /// each place's path as a key. None if only the whole value covers them.
-    pub(crate) fn patch<'p>(&self, paths: impl Iterator<Item = &'p Path>) -> Option<(Vec<Path>, Self)> {
-        let mut places: Vec<(Path, Part)> = Vec::new();
-        for (path, part) in paths.map(|path| self.part_at(path)) {
-            if !places.iter().any(|(known, _)| path.starts_with(known)) {
-                places.retain(|(known, _)| !known.starts_with(&path));
-                places.push((path, part));
+    /// As much of `path` as a patch can ask for on its own.
+    pub(crate) fn patch_site(&self, path: &Path) -> Path {
+        self.part_at(path).0
+    }
+
+    /// Whether null is a value at this patch site.
+    pub(crate) fn takes_null(&self, site: &Path) -> bool {
+        self.part_at(site).1.takes_null()
+    }
+
+    /// The schema of an object that has each site's path as a key. A site that comes with a
+    /// description may be null, whatever its type.
+    pub(crate) fn of_sites<'a>(&self, sites: impl Iterator<Item = (&'a Path, Option<&'a str>)>) -> Self {
+        let property = |(path, null_means): (&Path, Option<&str>)| {
+            let mut part = self.part_at(path).1;
+            if let Some(meaning) = null_means {
+                part = part.or_null();
+                part.description = format!("{}\n{meaning}", part.description).trim_start().into();
             }
-        }
-        let properties = places.iter().map(|(path, part)| Property {
-            name: path.to_string().into(),
-            part: part.clone(),
-            required: true,
-        });
-        let object = Object { properties: properties.collect(), ..Object::default() };
-        // Strict mode allows no quotes in a key.
-        let is_usable = places.iter().all(|(path, _)| !path.is_root() && !path.to_string().contains('"'));
-        let definitions = if object.properties.iter().any(|property| property.part.has_reference()) {
-            self.definitions.clone()
-        } else {
-            Vec::new()
+            Property { name: path.to_string().into(), part, required: true }
         };
-        is_usable.then(|| {
-            (
-                places.into_iter().map(|(path, _)| path).collect(),
-                Self { root: Form::Object(object).into(), definitions },
-            )
-        })
+        let object = Object { properties: sites.map(property).collect(), ..Object::default() };
+        let has_reference = object.properties.iter().any(|property| property.part.has_reference());
+        let definitions = if has_reference { self.definitions.clone() } else { Vec::new() };
+        Self { root: Form::Object(object).into(), definitions }
     }
 }
 

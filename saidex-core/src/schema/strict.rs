@@ -1,9 +1,8 @@
 //! The subset of JSON Schema that OpenAI's strict mode enforces.
 
-use serde_json::Value;
-
 use super::json::Audience;
 use super::{Form, Part, Schema};
+use crate::draft::Draft;
 
 const MAX_DEPTH: usize = 10;
 const MAX_PROPERTIES: usize = 5_000;
@@ -14,13 +13,13 @@ const LARGE_ENUM: (usize, usize) = (250, 15_000);
 
 impl Schema {
     /// The schema in the keywords that providers take.
-    pub(crate) fn to_provider_json(&self) -> Value {
-        self.render(Audience::Provider).into()
+    pub(crate) fn to_provider_json(&self) -> Draft {
+        self.render(Audience::Provider)
     }
 
     /// The same, with the grounded texts marked.
-    pub(crate) fn to_marked_json(&self) -> Value {
-        self.render(Audience::Grammar).into()
+    pub(crate) fn to_marked_json(&self) -> Draft {
+        self.render(Audience::Grammar)
     }
 
     /// What keeps strict mode from enforcing this schema, if anything does.

@@ -1,9 +1,8 @@
 //! A schema as an XML template, and a value as the XML that the template asks for.
 
-use serde_json::Value;
-
 use super::compact::scalar_name;
 use super::{Form, Part, Schema};
+use crate::draft::{self, Draft};
 use crate::shape::Shape;
 use crate::spelling::name::is_no_text_in_markup;
 
@@ -109,20 +108,20 @@ fn escape(text: &str) -> String {
     text.replace('&', "&amp;").replace('<', "&lt;")
 }
 
-pub(crate) fn write_xml(name: &str, value: &Value, out: &mut String) {
+pub(crate) fn write_xml(name: &str, value: &Draft, out: &mut String) {
     let (open, close) = tags(name);
     out.push_str(&open);
-    match value {
-        Value::Null => {}
-        Value::String(text) if text.is_empty() || text.trim() != text || is_no_text_in_markup(text) => {
+    match &value.form {
+        draft::Form::Null => {}
+        draft::Form::Text(text) if text.is_empty() || text.trim() != text || is_no_text_in_markup(text) => {
             out.extend(["<![CDATA[", &text.replace("]]>", "]]]]><![CDATA[>"), "]]>"]);
         }
-        Value::String(text) => out.push_str(&escape(text)),
-        Value::Array(items) => items.iter().for_each(|item| write_xml(XML_ITEM, item, out)),
-        Value::Object(entries) => {
+        draft::Form::Text(text) => out.push_str(&escape(text)),
+        draft::Form::List(items) => items.iter().for_each(|item| write_xml(XML_ITEM, item, out)),
+        draft::Form::Object(entries) => {
             entries.iter().filter(|(_, value)| !value.is_null()).for_each(|(key, value)| write_xml(key, value, out));
         }
-        scalar => out.push_str(&scalar.to_string()),
+        _ => out.push_str(&value.to_string()),
     }
     out.push_str(&close);
 }

@@ -69,6 +69,8 @@ pub struct Field {
     pub name: &'static str,
     /// Other names that it is read under.
     pub aliases: &'static [&'static str],
+    /// The name that `Serialize` writes, if it is another.
+    pub serialised_name: Option<&'static str>,
     /// The lines of its doc comment.
     pub docs: &'static [&'static str],
     /// Sample values, as JSON.
@@ -118,6 +120,7 @@ impl Field {
     pub const PLAIN: Self = Self {
         name: "",
         aliases: &[],
+        serialised_name: None,
         docs: &[],
         examples: &[],
         shape: || &Shape::Any,

@@ -49,7 +49,7 @@ impl Shape {
     }
 
     /// The shape under any options, newtypes and lists.
-    pub(crate) fn core(&'static self) -> &'static Shape {
+    pub(crate) fn innermost_item(&'static self) -> &'static Shape {
         std::iter::successors(Some(self), |shape| shape.item()).take(MAX_HOPS).last().unwrap_or(self).bare()
     }
 

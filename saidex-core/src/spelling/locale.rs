@@ -8,7 +8,7 @@
 /// let german = Locale::new().day_first().decimal_comma();
 /// let american = Locale::new().month_first().decimal_point();
 /// ```
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
 #[must_use]
 pub struct Locale {
     pub(crate) day_first: Option<bool>,

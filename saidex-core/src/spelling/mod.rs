@@ -4,6 +4,7 @@ pub(crate) mod date;
 mod locale;
 pub(crate) mod name;
 pub(crate) mod number;
+pub(crate) mod numerals;
 
 pub use locale::Locale;
 

@@ -47,8 +47,26 @@ pub(crate) fn is_plural(key: &str, noun: &str) -> bool {
 }
 
 /// Keys under which a model puts its answer when it adds a wrapper of its own.
-pub(crate) const ANSWER_WORDS: &[&str] =
-    &["answer", "data", "json", "output", "properties", "response", "result", "results", "root", "value"];
+pub(crate) const ANSWER_WORDS: &[&str] = &[
+    "answer",
+    "data",
+    "extracted",
+    "extracted_data",
+    "extraction",
+    "final_answer",
+    "json",
+    "output",
+    "properties",
+    "response",
+    "result",
+    "results",
+    "root",
+    "value",
+];
+
+/// Keys under which a tool call has its arguments.
+pub(crate) const ARGUMENT_KEYS: &[&str] =
+    &["arguments", "parameters", "params", "args", "input", "tool_input", "function"];
 
 /// Whether unquoted text stands in for a value, as in a template, and is not one.
 pub(crate) fn is_placeholder(text: &str) -> bool {

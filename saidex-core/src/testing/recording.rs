@@ -11,7 +11,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use serde::{Deserialize, Serialize};
 
-use crate::outcome::{Error, ErrorKind};
+use crate::outcome::{Cause, Error, ErrorKind};
 use crate::provider::{Profile, Provider, Request, Response, async_trait};
 
 #[derive(Serialize, Deserialize)]
@@ -21,16 +21,21 @@ enum Header {
     V1 { profile: Profile },
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize)]
 struct Exchange {
     request: String,
-    outcome: Outcome,
+    outcome: Result<Response, (ErrorKind, String)>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    cause: Option<Cause>,
 }
 
-type Outcome = Result<Response, (ErrorKind, String)>;
-
-fn key(request: &Request) -> String {
-    format!("{:016x}", request.fingerprint())
+impl Exchange {
+    /// Version 0.1.0 stored no cause, and told a refused schema by these words.
+    fn released_cause(&self) -> Option<Cause> {
+        const SIGNS: [&str; 5] = ["invalid schema", "grammar", "schema conversion", "too complex", "cannot express"];
+        let message = self.outcome.as_ref().err()?.1.to_lowercase();
+        SIGNS.iter().any(|sign| message.contains(sign)).then_some(Cause::Schema)
+    }
 }
 
 fn unusable(cause: impl Display) -> Error {
@@ -75,7 +80,8 @@ impl Provider for Recorder {
     async fn complete(&self, request: &Request) -> Result<Response, Error> {
         let outcome = self.provider.complete(request).await;
         self.write(&Exchange {
-            request: key(request),
+            request: request.key().to_string(),
+            cause: outcome.as_ref().err().and_then(Error::known_cause),
             outcome: outcome.clone().map_err(|error| (error.kind(), error.to_string())),
         })?;
         outcome
@@ -90,11 +96,11 @@ impl fmt::Debug for Recorder {
 
 /// A provider that answers from a [`Recorder`]'s file. Calls may come in any order.
 ///
-/// A request that was not recorded, such as one with a changed prompt, is an error.
+/// A request that was not recorded, such as one with changed instructions, is an error.
 #[derive(Clone, Debug)]
 pub struct Replay {
     profile: Profile,
-    outcomes: Arc<Mutex<HashMap<String, VecDeque<Outcome>>>>,
+    exchanges: Arc<Mutex<HashMap<String, VecDeque<Exchange>>>>,
 }
 
 impl Replay {
@@ -108,12 +114,12 @@ impl Replay {
             .map_err(|error| unusable(format_args!("{}: {error}", path.as_ref().display())))?;
         let mut lines = serde_json::Deserializer::from_str(text.trim_start_matches('\u{FEFF}'));
         let Header::V1 { profile } = Header::deserialize(&mut lines).map_err(unusable)?;
-        let mut outcomes: HashMap<_, VecDeque<_>> = HashMap::new();
+        let mut exchanges: HashMap<_, VecDeque<_>> = HashMap::new();
         for exchange in lines.into_iter() {
-            let Exchange { request, outcome } = exchange.map_err(unusable)?;
-            outcomes.entry(request).or_default().push_back(outcome);
+            let exchange: Exchange = exchange.map_err(unusable)?;
+            exchanges.entry(exchange.request.clone()).or_default().push_back(exchange);
         }
-        Ok(Self { profile, outcomes: Arc::new(Mutex::new(outcomes)) })
+        Ok(Self { profile, exchanges: Arc::new(Mutex::new(exchanges)) })
     }
 }
 
@@ -124,13 +130,13 @@ impl Provider for Replay {
     }
 
     async fn complete(&self, request: &Request) -> Result<Response, Error> {
-        let outcome = self
-            .outcomes
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .get_mut(&key(request))
-            .and_then(VecDeque::pop_front);
-        let outcome = outcome.ok_or_else(|| unusable("it has no answer to this request: record it again"))?;
-        outcome.map_err(|(kind, message)| Error::new(kind, message))
+        let mut exchanges = self.exchanges.lock().unwrap_or_else(PoisonError::into_inner);
+        let [current, released] = request.key().spellings();
+        let mut take = |key| exchanges.get_mut(key)?.pop_front();
+        let found =
+            take(&current).or_else(|| take(&released).map(|old| Exchange { cause: old.released_cause(), ..old }));
+        let Exchange { outcome, cause, .. } =
+            found.ok_or_else(|| unusable("it has no answer to this request: record it again"))?;
+        outcome.map_err(|(kind, message)| cause.into_iter().fold(Error::new(kind, message), Error::with_cause))
     }
 }

@@ -131,8 +131,10 @@ fn field(container: &Container<'_>, position: usize, field: &Field<'_>) -> Token
         let recheck = options.wire.is_none().then(|| quote!(__decoder.recheck(&*__value, &__slot);));
         let ty = field.ty;
         quote_spanned! {located_at(path)=>
-            let __clean: #ty = #path(&*__value);
-            if __decoder.sanitized(__clean, __value, &__slot) { #recheck }
+            if __decoder.sanitizes() {
+                let __clean: #ty = #path(&*__value);
+                if __decoder.sanitized(__clean, __value, &__slot) { #recheck }
+            }
         }
     });
     let checks = checks::on_value(field, position).map(in_findings);

@@ -160,7 +160,7 @@ impl<'a> Companion<'a> {
             let (binding, wire) = (binding(position, field), as_decode(field.wire()));
             let label = if let Member::Named(ident) = &field.member { Some(ident.unraw().to_string()) } else { None }
                 .into_iter();
-            quote!(.field(#(#label,)* &__saidex::Shown(#binding.as_ref(), #wire::show_partial)))
+            quote!(.field(#(#label,)* &__saidex::DebugPartial(#binding.as_ref(), #wire::show_partial)))
         });
         let start = if Self::is_tuple(variant) { quote!(debug_tuple) } else { quote!(debug_struct) };
         quote!(#pattern => __formatter.#start(#name) #(#fields)* .finish(),)

@@ -55,6 +55,8 @@ fn variant(container: &Container<'_>, variant: &Variant<'_>) -> TokenStream {
 fn field(container: &Container<'_>, variant: &Variant<'_>, field: &Field<'_>) -> TokenStream {
     let mut members =
         described((variant.style == Style::Struct && !field.flatten).then_some(&field.names), &field.docs);
+    let serialised = &field.serialised_name;
+    members.extend((*serialised != field.names.name.0).then(|| quote!(serialised_name: __saidex::Some(#serialised),)));
     let examples = &field.options.examples;
     members.extend((!examples.is_empty()).then(|| quote!(examples: &[#(#examples),*],)));
     members.extend(limits(&field.options.limits));

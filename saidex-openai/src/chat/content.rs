@@ -1,8 +1,10 @@
 //! Images, PDFs and tool parameters, as each server takes them.
 
-use saidex_core::provider::{Media, MediaData, Schema};
+use saidex_core::provider::{Cause, Media, MediaData, Schema};
 use saidex_core::{Error, ErrorKind};
-use saidex_http::{data_url, each_schema, is_recursive};
+use saidex_http::{InFieldOrder, data_url, each_schema, is_recursive};
+use serde::Serialize;
+use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Value, json};
 
 use crate::server::Habits;
@@ -21,16 +23,32 @@ pub(super) fn media_part(media: &Media, habits: &Habits) -> Result<Value, Error>
     Err(Error::new(ErrorKind::Input, format!("{} does not take {refused}", habits.name)))
 }
 
-pub(super) fn tool(schema: &Schema, habits: &Habits) -> Result<Value, Error> {
+#[derive(Serialize)]
+#[serde(tag = "type", rename = "function")]
+struct Tool<'a> {
+    function: Function<'a>,
+}
+
+#[derive(Serialize)]
+struct Function<'a> {
+    name: &'a str,
+    strict: bool,
+    parameters: InFieldOrder<'a>,
+    #[serde(skip_serializing_if = "str::is_empty")]
+    description: &'a str,
+}
+
+pub(super) fn tool(schema: &Schema, habits: &Habits) -> Result<Box<RawValue>, Error> {
     let mut parameters: Value = schema.json.get().parse().unwrap_or_default();
     if !habits.follows_tool_refs {
         if is_recursive(&parameters) {
             return Err(Error::new(
                 ErrorKind::Unsupported,
                 format!("{} cannot express recursion in a tool's parameters", habits.name),
-            ));
+            )
+            .with_cause(Cause::Schema));
         }
-        let definitions = parameters.as_object_mut().and_then(|root| root.shift_remove("$defs")).unwrap_or_default();
+        let definitions = parameters.as_object_mut().and_then(|root| root.remove("$defs")).unwrap_or_default();
         each_schema(&mut parameters, &mut |keywords| {
             let name = keywords.get("$ref").and_then(Value::as_str).and_then(|reference| reference.rsplit('/').next());
             if let Some(Value::Object(definition)) = name.map(|name| &definitions[name]) {
@@ -38,9 +56,7 @@ pub(super) fn tool(schema: &Schema, habits: &Habits) -> Result<Value, Error> {
             }
         });
     }
-    let mut function = json!({"name": schema.name, "strict": schema.strict, "parameters": parameters});
-    if !schema.description.is_empty() {
-        function["description"] = schema.description.as_str().into();
-    }
-    Ok(json!({"type": "function", "function": function}))
+    let Schema { name, strict, description, .. } = schema;
+    let function = Function { name, strict: *strict, parameters: InFieldOrder(&parameters), description };
+    to_raw_value(&Tool { function }).map_err(|error| Error::new(ErrorKind::Config, error.to_string()))
 }

@@ -12,6 +12,7 @@ use saidex_core::Error;
 use saidex_core::provider::{Request, Response, Schema};
 use saidex_http::{Assembler, Call, Failure, Wire};
 use serde_json::Value;
+use serde_json::value::RawValue;
 
 use crate::errors;
 use crate::server::Habits;
@@ -26,7 +27,7 @@ pub(crate) struct Chat {
 }
 
 impl Chat {
-    pub fn tool(&self, schema: &Schema) -> Result<Value, Error> {
+    pub fn tool(&self, schema: &Schema) -> Result<Box<RawValue>, Error> {
         let is_ollama = self.is_ollama.load(std::sync::atomic::Ordering::Relaxed);
         content::tool(schema, &if is_ollama { crate::Server::Ollama.habits() } else { self.habits })
     }

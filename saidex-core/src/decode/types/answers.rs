@@ -2,10 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::check::{Claim, Context, Note, verify};
+use crate::check::Note;
 use crate::decode::{Decode, Decoded, Decoder};
-use crate::reply::Node;
+use crate::ground::{Claim, verify};
 use crate::shape::{Grounding, Matching, Shape};
+use crate::source::Context;
+use crate::syntax::Node;
 
 /// A value, or the model's word that the text does not have it.
 #[derive(Clone, Debug, PartialEq, Eq, saidex_derive::Extract, Serialize, Deserialize)]

@@ -4,10 +4,10 @@ use std::hash::{BuildHasher, Hash};
 use std::sync::Arc;
 
 use crate::check::Findings;
-use crate::decode::{Decode, Decoded, Decoder, Keyed, Previewer, Shown};
+use crate::decode::{DebugPartial, Decode, Decoded, Decoder, Keyed, Previewer};
 use crate::issue::Segment;
-use crate::reply::Node;
 use crate::shape::Shape;
+use crate::syntax::Node;
 
 macro_rules! sequence {
     ([$($generics:tt)*] $ty:ty, $shape:expr, |$node:ident, $decoder:ident| $decode:expr) => {
@@ -33,7 +33,7 @@ macro_rules! sequence {
             }
 
             fn show_partial(partial: &Self::Partial, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.debug_list().entries(partial.iter().map(|item| Shown(Some(item), T::show_partial))).finish()
+                f.debug_list().entries(partial.iter().map(|item| DebugPartial(Some(item), T::show_partial))).finish()
             }
         }
     };
@@ -95,7 +95,7 @@ macro_rules! map {
             }
 
             fn show_partial(partial: &Self::Partial, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.debug_map().entries(partial.iter().map(|(key, value)| (key, Shown(Some(value), V::show_partial)))).finish()
+                f.debug_map().entries(partial.iter().map(|(key, value)| (key, DebugPartial(Some(value), V::show_partial)))).finish()
             }
         }
 

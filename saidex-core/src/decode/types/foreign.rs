@@ -7,8 +7,8 @@ mod chrono_types {
 
     use crate::decode::Miss;
     use crate::decode::types::times::{self, DATE, DATE_TIME, TIME, TIMESTAMP};
-    use crate::reply::Node;
     use crate::shape::Shape;
+    use crate::syntax::Node;
 
     leaf!(NaiveDate, DATE, |node, decoder| date(decoder.date(node)?).ok_or(Miss::Form));
     leaf!(NaiveTime, TIME, |node, decoder| decoder.parsed(node, |text| time(times::time(text)?)));
@@ -42,8 +42,8 @@ mod time_types {
 
     use crate::decode::Miss;
     use crate::decode::types::times::{self, DATE, DATE_TIME, TIME, TIMESTAMP};
-    use crate::reply::Node;
     use crate::shape::Shape;
+    use crate::syntax::Node;
 
     leaf!(Date, DATE, |node, decoder| date(decoder.date(node)?).ok_or(Miss::Form));
     leaf!(Time, TIME, |node, decoder| decoder.parsed(node, times::time).map(time));
@@ -77,9 +77,9 @@ mod decimal {
     use rust_decimal::Decimal;
 
     use crate::check::Numeric;
-    use crate::reply::Node;
     use crate::shape::{Number, Shape};
     use crate::spelling::number;
+    use crate::syntax::Node;
 
     leaf!(Decimal, Shape::Number, |node, decoder| {
         let text = decoder.number(node, false)?;
@@ -100,8 +100,8 @@ mod decimal {
 
 #[cfg(feature = "uuid")]
 mod uuid_type {
-    use crate::reply::Node;
     use crate::shape::{Format, Shape};
+    use crate::syntax::Node;
 
     const UUID: Shape = Shape::Text(&Format { name: "uuid", keyword: Some("uuid"), ..Format::PLAIN });
     leaf!(uuid::Uuid, UUID, |node, decoder| decoder.parsed(node, |text| text.parse().ok()));
@@ -109,8 +109,8 @@ mod uuid_type {
 
 #[cfg(feature = "url")]
 mod url_type {
-    use crate::reply::Node;
     use crate::shape::{Format, Shape};
+    use crate::syntax::Node;
 
     const URL: Shape =
         Shape::Text(&Format { name: "url", layout: Some("with its scheme"), keyword: Some("uri"), ..Format::PLAIN });

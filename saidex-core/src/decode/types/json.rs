@@ -3,9 +3,9 @@
 use serde_json::{Map, Value};
 
 use crate::decode::{Decode, Decoded, Decoder, Keyed, Miss};
-use crate::reply::{Kind, Node};
 use crate::schema::XML_ITEM;
 use crate::shape::Shape;
+use crate::syntax::{Kind, Node};
 
 leaf!(Value, Shape::Any, |node, decoder| decoder.any(node));
 

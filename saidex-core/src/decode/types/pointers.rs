@@ -4,11 +4,11 @@ use std::fmt;
 use std::sync::Arc;
 
 use crate::check::Findings;
-use crate::decode::canonical::Edit;
 use crate::decode::{Decode, Decoded, Decoder, Keyed, Previewer};
+use crate::draft::{Edit, Form};
 use crate::issue::RepairKind;
-use crate::reply::{Kind, Node};
 use crate::shape::Shape;
+use crate::syntax::{Kind, Node};
 
 #[diagnostic::do_not_recommend]
 impl<T: Decode> Decode for Option<T> {
@@ -45,18 +45,18 @@ impl<T: Keyed> Keyed for Option<T> {}
 impl Decoder<'_> {
     /// Whether the node is an empty XML element, or a shared object with nothing for `shape`.
     fn holds_nothing(&mut self, node: Node<'_>, shape: &'static Shape) -> bool {
-        if self.is_null_markup(node) && !self.on_tape.sharing.is_shared(node) {
-            self.convert(node, RepairKind::Null, Edit::Json("null".into()));
+        if self.is_null_markup(node) && !self.on_tape.claims.is_shared(node) {
+            self.convert(node, RepairKind::Null, Edit::Value(Form::Null));
             return true;
         }
-        if !self.on_tape.sharing.is_shared(node) || shape.takes_any_key() {
+        if !self.on_tape.claims.is_shared(node) || shape.takes_any_key() {
             return false;
         }
         // Unlike serde, a flattened option that is partly there is an error, not None.
         let keys = self.unclaimed_keys(node, shape);
         let is_all_null = keys.iter().all(|key| key.at(key.index + 1).kind() == Kind::Null);
         if is_all_null {
-            keys.into_iter().for_each(|key| self.on_tape.sharing.claim(key));
+            keys.into_iter().for_each(|key| self.on_tape.claims.claim(key));
         }
         is_all_null
     }

@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use crate::decode::{Decode, Decoded, Decoder, Previewer};
 use crate::issue::{Issue, IssueKind};
-use crate::reply::Node;
 use crate::shape::{Format, Shape};
+use crate::syntax::Node;
 
 leaf!((), Shape::Null, |node, decoder| decoder.unit(node));
 leaf!(bool, Shape::Bool, |node, decoder| decoder.boolean(node));

@@ -8,8 +8,8 @@ use jiff::fmt::temporal::Pieces;
 use jiff::tz::Offset;
 use jiff::{SignedDuration, Span, Timestamp, ZonedDateTime};
 
-use crate::reply::Node;
 use crate::shape::{Format, Shape};
+use crate::syntax::Node;
 
 pub(super) const DATE: Shape =
     Shape::Text(&Format { name: "date", layout: Some("YYYY-MM-DD"), keyword: Some("date"), ..Format::PLAIN });

@@ -1,9 +1,9 @@
 use std::fmt;
 
 use crate::check::Findings;
-use crate::decode::{Decode, Decoded, Decoder, Previewer, Shown};
-use crate::reply::{Kind, Node};
+use crate::decode::{DebugPartial, Decode, Decoded, Decoder, Previewer};
 use crate::shape::Shape;
+use crate::syntax::{Kind, Node};
 
 macro_rules! tuple {
     ($len:literal: $($position:tt $item:ident)*) => {
@@ -46,7 +46,7 @@ macro_rules! tuple {
             }
 
             fn show_partial(partial: &Self::Partial, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.debug_tuple("")$(.field(&Shown(partial.$position.as_ref(), $item::show_partial)))*.finish()
+                f.debug_tuple("")$(.field(&DebugPartial(partial.$position.as_ref(), $item::show_partial)))*.finish()
             }
         }
     };

@@ -1,0 +1,193 @@
+//! One model's attempts: what each reply comes to, and what to do next.
+
+use super::gate::Gate;
+use super::options::{Options, Reask};
+use crate::codec::CheckedAnswer;
+use crate::draft::Draft;
+use crate::issue::{Issue, IssueKind, Repair, RepairKind};
+use crate::outcome::{Error, ErrorKind};
+use crate::provider::Message;
+use crate::recover::{Comparison, Patch, is_revision};
+
+/// Under `Reask::Auto`, a patch must save this much of the reply to pay for its longer question.
+const MIN_SAVED_BYTES: usize = 100;
+
+/// The code of the flag on a value that lacks what an earlier answer had.
+pub(super) const LEFT_OUT: &str = "left_out";
+
+/// What the loop does next.
+pub(super) enum Step<T> {
+    Ask(Question),
+    CallTools(Message),
+    Check(Message),
+    Accept(CheckedAnswer<T>),
+    Fail(Error),
+}
+
+pub(super) enum Question {
+    /// What the conversation ends with: the document, or the results of tools.
+    Pending,
+    /// The whole answer again, after this reply and its issues.
+    Whole(Message),
+    /// Only the faulty values of this reply.
+    Patch(Message),
+    /// The whole answer, in a new conversation that shows the candidate's issues but no earlier reply.
+    Afresh,
+}
+
+/// The last rejected answer that could be read and was not in doubt.
+pub(super) struct Rejected<T> {
+    pub answer: CheckedAnswer<T>,
+    pub draft: Draft,
+}
+
+impl<T> Rejected<T> {
+    pub fn of(answer: CheckedAnswer<T>) -> Option<Self> {
+        Some(Self { draft: answer.tree()?, answer })
+    }
+}
+
+/// How the candidate bears on the next reply.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum State {
+    /// The model has not seen it, so the reply is trusted as a first one.
+    Unseen,
+    /// The same, in a conversation that was opened because a reply was in doubt.
+    Confirming,
+    AskedWhole,
+    AskedPatch,
+}
+
+pub(super) struct Attempts<'a> {
+    options: &'a Options,
+    allowed: u32,
+    used: u32,
+    state: State,
+    /// It is kept past an unreadable reply, since the next may still answer it.
+    pub patch: Option<Patch>,
+    /// The last reply: its draft, or its text if it had none.
+    last_said: Option<Result<Draft, String>>,
+}
+
+impl<'a> Attempts<'a> {
+    pub fn new(options: &'a Options, allowed: u32) -> Self {
+        Self { options, allowed, used: 0, state: State::Unseen, patch: None, last_said: None }
+    }
+
+    pub fn effort(&self) -> Option<String> {
+        let efforts = &self.options.asking.efforts;
+        efforts.get(self.used as usize).or(efforts.last()).cloned()
+    }
+
+    /// Takes a reply through the gate, with its differences from the candidate on record. The flag
+    /// says that the reply is in doubt, and its rejection then has that as its one issue.
+    pub async fn read<T>(
+        &mut self,
+        reply: &Message,
+        gate: &Gate<'_, T>,
+        candidate: Option<&Rejected<T>>,
+    ) -> Result<(CheckedAnswer<T>, bool), Error> {
+        self.used += 1;
+        let Some(earlier) = candidate else { return Ok((gate.reply(reply).await?, false)) };
+        let (mut answer, comparison) = match self.read_patch(reply, gate, earlier).await? {
+            Some(patched) => patched,
+            None => self.read_whole(reply, gate, earlier).await?,
+        };
+        let is_in_doubt =
+            comparison != Comparison::Consistent && matches!(self.state, State::AskedWhole | State::AskedPatch);
+        if is_in_doubt {
+            answer.report =
+                Issue::of(IssueKind::Incomplete, "the reply changes or leaves out values that had no issue").into();
+        } else if comparison == Comparison::Lost && self.state == State::Confirming {
+            answer
+                .report
+                .add(Issue::new("an earlier answer had values that this one leaves out").with_code(LEFT_OUT).flag());
+        }
+        Ok((answer, is_in_doubt))
+    }
+
+    /// None if the reply is not the answer to a patch.
+    async fn read_patch<T>(
+        &self,
+        reply: &Message,
+        gate: &Gate<'_, T>,
+        earlier: &Rejected<T>,
+    ) -> Result<Option<(CheckedAnswer<T>, Comparison)>, Error> {
+        let Some(patch) = &self.patch else { return Ok(None) };
+        let Some((entries, own_repairs)) = gate.entries(reply) else { return Ok(None) };
+        let report = &earlier.answer.report;
+        let Some(patched) = patch.apply(&earlier.draft, report.issues(), &entries) else { return Ok(None) };
+        let is_replaced = |repair: &Repair| patch.faulty.iter().any(|site| repair.path.starts_with(site));
+        let kept = Vec::from_iter(report.repairs.iter().filter(|repair| is_revision(repair) || !is_replaced(repair)));
+        let (mut answer, comparison) = (gate.draft(&patched.draft.to_lazy(), kept).await?, patched.comparison);
+        let changes = answer.tree().map(|checked| patched.repairs(&checked)).unwrap_or_default();
+        answer.report.repairs.extend(changes.into_iter().chain(own_repairs));
+        Ok(Some((answer, comparison)))
+    }
+
+    async fn read_whole<T>(
+        &self,
+        reply: &Message,
+        gate: &Gate<'_, T>,
+        earlier: &Rejected<T>,
+    ) -> Result<(CheckedAnswer<T>, Comparison), Error> {
+        let (mut answer, report) = (gate.reply(reply).await?, &earlier.answer.report);
+        let Some(draft) = answer.tree() else { return Ok((answer, Comparison::Consistent)) };
+        let changes = earlier.draft.diff(&draft);
+        let revisions = changes.iter().map(|change| change.to_repair(RepairKind::Revised));
+        answer
+            .report
+            .repairs
+            .splice(..0, report.repairs.iter().filter(|repair| is_revision(repair)).cloned().chain(revisions));
+        let asked = self.patch.as_ref().filter(|_| self.state == State::AskedPatch).map(|patch| &patch.asked[..]);
+        Ok((answer, Comparison::of(&changes, report.issues(), asked)))
+    }
+
+    /// What follows a rejected reply. If it was read and is not in doubt, it becomes the candidate.
+    pub fn after_rejection<T>(
+        &mut self,
+        reply: Message,
+        answer: CheckedAnswer<T>,
+        is_in_doubt: bool,
+        can_patch: bool,
+        candidate: &mut Option<Rejected<T>>,
+    ) -> Step<T> {
+        let rejected = Rejected::of(answer);
+        let said =
+            rejected.as_ref().map(|rejected| rejected.draft.clone()).ok_or_else(|| reply.answer().trim().to_owned());
+        let is_repeat = self.last_said.replace(said) == self.last_said && !is_in_doubt;
+        let question = match rejected {
+            _ if is_in_doubt => {
+                (self.state, self.patch, self.last_said) = (State::Confirming, None, None);
+                Question::Afresh
+            }
+            Some(rejected) => {
+                self.patch = can_patch.then(|| self.plan_patch(&rejected)).flatten();
+                self.state = if self.patch.is_some() { State::AskedPatch } else { State::AskedWhole };
+                *candidate = Some(rejected);
+                if self.patch.is_some() { Question::Patch(reply) } else { Question::Whole(reply) }
+            }
+            None => {
+                self.state = if self.state == State::AskedPatch { State::AskedWhole } else { self.state };
+                Question::Whole(reply)
+            }
+        };
+        let cause = match self.used {
+            used if is_repeat && used as usize >= self.options.asking.efforts.len() => {
+                "the model gave the same rejected answer twice".into()
+            }
+            used if used < self.allowed => return Step::Ask(question),
+            1 => "no answer passed the checks in 1 attempt".into(),
+            used => format!("no answer passed the checks in {used} attempts"),
+        };
+        Step::Fail(Error::new(ErrorKind::Rejected, cause))
+    }
+
+    fn plan_patch<T>(&self, Rejected { answer, draft }: &Rejected<T>) -> Option<Patch> {
+        let reask = self.options.limits.reask;
+        let patch =
+            (reask != Reask::Whole).then(|| Patch::plan(&self.options.task.target.bare, draft, &answer.report))??;
+        let (bytes, whole_bytes) = (patch.reply_bytes(draft), answer.draft.as_ref()?.json.len());
+        (reask == Reask::Patch || (2 * bytes).max(bytes + MIN_SAVED_BYTES) <= whole_bytes).then_some(patch)
+    }
+}

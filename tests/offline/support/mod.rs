@@ -1,0 +1,19 @@
+//! What several tests share.
+
+#[path = "../../common/formats.rs"]
+pub mod formats;
+pub mod log;
+#[path = "../../common/mock.rs"]
+pub mod mock;
+pub mod orders;
+pub mod replies;
+pub mod tools;
+pub mod types;
+pub mod verdict;
+
+use formats::{Format, Said};
+use mock::Reply;
+
+pub fn completion(text: &str) -> Reply {
+    Format::Chat.whole(Said::Text(text))
+}
