@@ -49,12 +49,13 @@ impl<'a> Differ<'a> {
             (Some(old @ Draft { form: Form::Object(_), .. }), Some(new @ Draft { form: Form::Object(_), .. })) => {
                 let (olds, news) = (old.by_key(), new.by_key());
                 let added = new.entries().iter().filter(|(key, _)| !olds.contains_key(&**key));
-                for (key, _) in old.entries().iter().chain(added) {
-                    self.compare(
-                        path.join(Segment::written(key)),
-                        olds.get(&**key).copied(),
-                        news.get(&**key).copied(),
-                    );
+                for (key, value) in old.entries() {
+                    // Of a repeated key, as XML's elements can be, only the last has a partner.
+                    let partner = news.get(&**key).copied().filter(|_| std::ptr::eq(olds[&**key], value));
+                    self.compare(path.join(Segment::written(key)), Some(value), partner);
+                }
+                for (key, value) in added {
+                    self.compare(path.join(Segment::written(key)), None, Some(value));
                 }
             }
             (Some(Draft { form: Form::List(old), .. }), Some(Draft { form: Form::List(new), .. }))

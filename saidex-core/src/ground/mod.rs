@@ -15,11 +15,12 @@ use std::ops::Range;
 
 use jiff::civil::{Date, Time};
 
+use crate::draft::{Draft, Form};
 use crate::issue::{Issue, IssueKind, Path};
 use crate::outcome::Span;
 use crate::shape::{Grounding, Matching};
 use crate::source::{Context, Source};
-use crate::spelling::Locale;
+use crate::spelling::{Locale, date, number};
 
 /// That a value occurs in a source, in any one of the forms given.
 #[derive(Debug)]
@@ -46,6 +47,17 @@ impl Context {
     /// The dates that the sources hold, in any spelling.
     pub fn dates(&self) -> BTreeSet<Date> {
         self.sources.iter().flat_map(|source| dates::all(source.text(), self.locale)).collect()
+    }
+
+    /// Whether the value is a text or a number that a source has.
+    pub(crate) fn states(&self, value: &Draft) -> bool {
+        let mut claim = Claim::new("", Grounding { matching: Matching::Normalised, ..Grounding::OFF });
+        match &value.form {
+            Form::Text(text) => (claim.date, claim.texts) = (date::iso(text), vec![text.clone()]),
+            Form::Number(number) => claim.number = number::plain(number),
+            _ => return false,
+        }
+        self.sources.iter().any(|source| find(&[&claim], source, self.locale)[0].is_some())
     }
 }
 

@@ -32,12 +32,36 @@ pub(crate) fn amended(draft: &Draft, before: &Draft, after: &Draft, path: &Path,
         (Form::List(own), Form::List(old), Form::List(new)) if own.len() == old.len() => {
             // A hook may have moved an item, or dropped its neighbours.
             let positions: HashMap<_, _> = old.iter().enumerate().map(|(at, item)| (item.to_string(), at)).collect();
+            let holders = sole_holders(old);
             let items = new.iter().enumerate().filter_map(|(at, item)| {
-                let at = if old.get(at) == Some(item) { at } else { *positions.get(&item.to_string()).unwrap_or(&at) };
+                let is_in_place = old.get(at) == Some(item);
+                let moved_from = || positions.get(&item.to_string()).copied().or_else(|| most_alike(item, &holders));
+                let at = if is_in_place { at } else { moved_from().unwrap_or(at) };
                 below(at.into(), own.get(at), old.get(at), item)
             });
             Form::List(items.collect()).into()
         }
         _ => after.clone(),
     }
+}
+
+/// For each field's value, the position of the item that has it. None if several items do.
+type Holders<'a> = HashMap<(&'a str, String), Option<usize>>;
+
+fn sole_holders(items: &[Draft]) -> Holders<'_> {
+    let mut holders = Holders::default();
+    for (at, item) in items.iter().enumerate() {
+        for (key, value) in item.entries() {
+            holders.entry((key, value.to_string())).and_modify(|holder| *holder = None).or_insert(Some(at));
+        }
+    }
+    holders
+}
+
+/// The earlier item with which a changed one shares the most values that no other has.
+fn most_alike(item: &Draft, holders: &Holders<'_>) -> Option<usize> {
+    let shared = item.entries().iter().filter_map(|(key, value)| *holders.get(&(&**key, value.to_string()))?);
+    let mut shared = Vec::from_iter(shared);
+    shared.sort_unstable();
+    shared.chunk_by(|a, b| a == b).max_by_key(|same| same.len()).map(|same| same[0])
 }

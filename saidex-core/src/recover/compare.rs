@@ -5,6 +5,7 @@
 
 use crate::draft::{Change, Draft, Form};
 use crate::issue::{Issue, IssueKind, MAX_ISSUES, Path, Segment};
+use crate::source::Context;
 
 /// What a new answer did to the good values of the one before.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -14,18 +15,26 @@ pub(crate) enum Comparison {
     Consistent,
     /// It changes some, where it should have kept them.
     Changed,
-    /// It leaves some out, or empties them.
+    /// It leaves some out, empties them, or puts in their place what the document does not say.
     Lost,
 }
 
 impl Comparison {
     /// `asked` are the sites of a patch, if the model was asked for one.
-    pub fn of<'a>(changes: impl IntoIterator<Item = &'a Change<'a>>, issues: &[Issue], asked: Option<&[Path]>) -> Self {
-        let faults = || issues.iter().take(MAX_ISSUES).map(Issue::path);
+    pub fn of<'a>(
+        changes: impl IntoIterator<Item = &'a Change<'a>>,
+        issues: &[Issue],
+        asked: Option<&[Path]>,
+        context: &Context,
+    ) -> Self {
+        let faults = foldhash::HashSet::from_iter(issues.iter().take(MAX_ISSUES).map(Issue::path));
+        let faults = || faults.iter().copied();
         let (mut losses, mut others, mut growth) = (Vec::new(), Vec::new(), 0);
+        let mut lost_at = foldhash::HashMap::<&Path, isize>::default();
         for change in changes {
             let (before, after) = (change.before.map_or(0, count_values), change.after.map_or(0, count_values));
             growth += after - before;
+            *lost_at.entry(&change.path).or_default() += before - after;
             match (before, after) {
                 _ if change.after.is_none() && is_item(&change.path) => losses.push(change),
                 // A null, an empty list and an omitted key all say nothing.
@@ -34,10 +43,14 @@ impl Comparison {
                 _ => others.push(change),
             }
         }
-        // A faulty value may go, with its own item or option. A list that goes with it may have had good items.
+        // A faulty value may go, and its item with it. Whatever else goes may have held good values.
         let is_withdrawal = |loss: &&Change<'_>| {
-            faults().any(|fault| is_in_same_item(fault, &loss.path))
-                && !(growth < 0 && loss.before.is_some_and(has_items))
+            let explained = faults().filter(|fault| is_in_same_item(fault, &loss.path)).count();
+            let holds_good_values = match loss.before {
+                Some(before) if has_items(before) => true,
+                _ => !is_item(&loss.path) && lost_at[&loss.path].unsigned_abs() > explained,
+            };
+            explained > 0 && (growth >= 0 || !holds_good_values)
         };
         let mends = |change: &&Change<'_>| faults().any(|fault| is_in_same_item(&change.path, fault));
         // The value of an unknown key may have moved to the key that was meant.
@@ -45,17 +58,37 @@ impl Comparison {
             let mut unknown = issues.iter().take(MAX_ISSUES).filter(|issue| issue.kind() == IssueKind::UnknownKey);
             change.before.is_none() && unknown.any(|issue| parent(issue.path()) == parent(&change.path))
         };
+        // A placeholder such as "unchanged" loses a value just as a null does.
+        let leaves_the_document = |change: &&Change<'_>| {
+            let is_stated = |side: Option<&Draft>| side.is_some_and(|side| context.states(side));
+            let is_extended = matches!(
+                (change.before.map(|old| &old.form), change.after.map(|new| &new.form)),
+                (Some(Form::Text(old)), Some(Form::Text(new))) if new.contains(old)
+            );
+            !mends(change) && !is_extended && is_stated(change.before) && !is_stated(change.after)
+        };
         let keeps_good_values = match asked {
             _ if !losses.is_empty() => others.iter().all(|change| mends(change) || renames(change)),
             Some(sites) => others.iter().all(|change| sites.iter().any(|site| change.path.starts_with(site))),
             None => true,
         };
-        match (losses.iter().all(is_withdrawal), keeps_good_values) {
+        match (losses.iter().all(is_withdrawal) && !others.iter().any(leaves_the_document), keeps_good_values) {
             (false, _) => Self::Lost,
             (true, false) => Self::Changed,
             (true, true) => Self::Consistent,
         }
     }
+}
+
+/// Whether a reply has clearly fewer parts than an earlier one that did not parse, and so has no draft to compare.
+pub(crate) fn is_shorter(reply: &str, unparsed: &str) -> bool {
+    let count_parts = |text: &str| {
+        let (start, end) = (text.find(['{', '[', '<']).unwrap_or(0), text.rfind(['}', ']', '>']).unwrap_or(text.len()));
+        let answer = text.get(start..end).unwrap_or(text);
+        // Commas are no measure, since doubled and trailing ones are often the very fault.
+        answer.split([',', '{', '[', '<']).filter(|part| part.contains(char::is_alphanumeric)).count()
+    };
+    10 * count_parts(reply) < 9 * count_parts(unparsed)
 }
 
 /// Whether `inner` is at `outer` or below it, with no list on the way down.

@@ -6,7 +6,7 @@ mod patch;
 mod salvage;
 
 pub(crate) use amend::amended;
-pub(crate) use compare::Comparison;
+pub(crate) use compare::{Comparison, is_shorter};
 pub(crate) use patch::Patch;
 pub(crate) use salvage::without_bad_items;
 

@@ -6,6 +6,7 @@ use crate::draft::{Change, Draft};
 use crate::issue::{Issue, IssueKind, MAX_ISSUES, Path, PathSet, Repair, RepairKind};
 use crate::prompt::{NULL_IF_ABSENT, NULL_WITHDRAWS};
 use crate::schema::Schema;
+use crate::source::Context;
 
 const MAX_SITES: usize = 12;
 
@@ -71,7 +72,7 @@ impl Patch {
     }
 
     /// None unless the reply answers the patch: its keys are our sites, and each fault is under exactly one.
-    pub fn apply(&self, earlier: &Draft, issues: &[Issue], reply: &Draft) -> Option<Patched> {
+    pub fn apply(&self, earlier: &Draft, issues: &[Issue], reply: &Draft, context: &Context) -> Option<Patched> {
         let site = |key: &str| {
             [&self.asked, &self.faulty, &self.withdrawable].into_iter().flatten().find(|site| site.to_string() == key)
         };
@@ -86,7 +87,7 @@ impl Patch {
             |site: &Path, among: &[Path]| among.contains(site) && draft.get(site).is_some_and(Draft::is_null);
         let changes = earlier.diff(&draft);
         let others = changes.iter().filter(|change| !is_withdrawn(&change.path, &self.withdrawable));
-        let comparison = Comparison::of(others, issues, Some(&self.asked));
+        let comparison = Comparison::of(others, issues, Some(&self.asked), context);
 
         let gone: PathSet =
             given.iter().map(|(site, _)| *site).filter(|site| is_withdrawn(site, &self.removable)).cloned().collect();

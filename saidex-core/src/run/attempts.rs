@@ -7,13 +7,22 @@ use crate::draft::Draft;
 use crate::issue::{Issue, IssueKind, Repair, RepairKind};
 use crate::outcome::{Error, ErrorKind};
 use crate::provider::Message;
-use crate::recover::{Comparison, Patch, is_revision};
+use crate::recover::{Comparison, Patch, is_revision, is_shorter};
 
 /// Under `Reask::Auto`, a patch must save this much of the reply to pay for its longer question.
 const MIN_SAVED_BYTES: usize = 100;
 
 /// The code of the flag on a value that lacks what an earlier answer had.
 pub(super) const LEFT_OUT: &str = "left_out";
+
+/// How far a reply can be trusted, beside those before it.
+pub(super) enum Standing {
+    Trusted,
+    /// It is used, and the run keeps this flag however it ends.
+    Flagged(Issue),
+    /// It is not used. Its rejection has the doubt as its one issue.
+    InDoubt,
+}
 
 /// What the loop does next.
 pub(super) enum Step<T> {
@@ -50,10 +59,8 @@ impl<T> Rejected<T> {
 /// How the candidate bears on the next reply.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum State {
-    /// The model has not seen it, so the reply is trusted as a first one.
+    /// The model has not seen it in this conversation, so the reply is trusted as a first one.
     Unseen,
-    /// The same, in a conversation that was opened because a reply was in doubt.
-    Confirming,
     AskedWhole,
     AskedPatch,
 }
@@ -67,11 +74,13 @@ pub(super) struct Attempts<'a> {
     pub patch: Option<Patch>,
     /// The last reply: its draft, or its text if it had none.
     last_said: Option<Result<Draft, String>>,
+    /// A whole answer in this conversation that did not parse, and that no reply has yet replaced.
+    unparsed: Option<String>,
 }
 
 impl<'a> Attempts<'a> {
     pub fn new(options: &'a Options, allowed: u32) -> Self {
-        Self { options, allowed, used: 0, state: State::Unseen, patch: None, last_said: None }
+        Self { options, allowed, used: 0, state: State::Unseen, patch: None, last_said: None, unparsed: None }
     }
 
     pub fn effort(&self) -> Option<String> {
@@ -79,31 +88,40 @@ impl<'a> Attempts<'a> {
         efforts.get(self.used as usize).or(efforts.last()).cloned()
     }
 
-    /// Takes a reply through the gate, with its differences from the candidate on record. The flag
-    /// says that the reply is in doubt, and its rejection then has that as its one issue.
+    /// Takes a reply through the gate, with its differences from the candidate on record.
     pub async fn read<T>(
         &mut self,
         reply: &Message,
         gate: &Gate<'_, T>,
         candidate: Option<&Rejected<T>>,
-    ) -> Result<(CheckedAnswer<T>, bool), Error> {
+    ) -> Result<(CheckedAnswer<T>, Standing), Error> {
         self.used += 1;
-        let Some(earlier) = candidate else { return Ok((gate.reply(reply).await?, false)) };
-        let (mut answer, comparison) = match self.read_patch(reply, gate, earlier).await? {
-            Some(patched) => patched,
-            None => self.read_whole(reply, gate, earlier).await?,
+        let (mut answer, mut comparison) = match candidate {
+            None => (gate.reply(reply).await?, Comparison::Consistent),
+            Some(earlier) => match self.read_patch(reply, gate, earlier).await? {
+                Some(patched) => patched,
+                None => self.read_whole(reply, gate, earlier).await?,
+            },
         };
-        let is_in_doubt =
-            comparison != Comparison::Consistent && matches!(self.state, State::AskedWhole | State::AskedPatch);
-        if is_in_doubt {
-            answer.report =
-                Issue::of(IssueKind::Incomplete, "the reply changes or leaves out values that had no issue").into();
-        } else if comparison == Comparison::Lost && self.state == State::Confirming {
-            answer
-                .report
-                .add(Issue::new("an earlier answer had values that this one leaves out").with_code(LEFT_OUT).flag());
+        let is_cut_down = answer.draft.is_some()
+            && self.unparsed.take().is_some_and(|unparsed| is_shorter(reply.answer(), &unparsed));
+        if is_cut_down {
+            comparison = Comparison::Lost;
         }
-        Ok((answer, is_in_doubt))
+        let follows_an_answer = is_cut_down || matches!(self.state, State::AskedWhole | State::AskedPatch);
+        let standing = match comparison {
+            Comparison::Lost if !follows_an_answer => {
+                let flag = Issue::new("an earlier answer had values that this one leaves out");
+                Standing::Flagged(flag.with_code(LEFT_OUT).flag())
+            }
+            Comparison::Lost | Comparison::Changed if follows_an_answer => {
+                let message = "the reply changes or leaves out values that had no issue";
+                answer.report = Issue::of(IssueKind::Incomplete, message).into();
+                Standing::InDoubt
+            }
+            _ => Standing::Trusted,
+        };
+        Ok((answer, standing))
     }
 
     /// None if the reply is not the answer to a patch.
@@ -116,7 +134,9 @@ impl<'a> Attempts<'a> {
         let Some(patch) = &self.patch else { return Ok(None) };
         let Some((entries, own_repairs)) = gate.entries(reply) else { return Ok(None) };
         let report = &earlier.answer.report;
-        let Some(patched) = patch.apply(&earlier.draft, report.issues(), &entries) else { return Ok(None) };
+        let Some(patched) = patch.apply(&earlier.draft, report.issues(), &entries, gate.context) else {
+            return Ok(None);
+        };
         let is_replaced = |repair: &Repair| patch.faulty.iter().any(|site| repair.path.starts_with(site));
         let kept = Vec::from_iter(report.repairs.iter().filter(|repair| is_revision(repair) || !is_replaced(repair)));
         let (mut answer, comparison) = (gate.draft(&patched.draft.to_lazy(), kept).await?, patched.comparison);
@@ -140,7 +160,7 @@ impl<'a> Attempts<'a> {
             .repairs
             .splice(..0, report.repairs.iter().filter(|repair| is_revision(repair)).cloned().chain(revisions));
         let asked = self.patch.as_ref().filter(|_| self.state == State::AskedPatch).map(|patch| &patch.asked[..]);
-        Ok((answer, Comparison::of(&changes, report.issues(), asked)))
+        Ok((answer, Comparison::of(&changes, report.issues(), asked, gate.context)))
     }
 
     /// What follows a rejected reply. If it was read and is not in doubt, it becomes the candidate.
@@ -152,13 +172,14 @@ impl<'a> Attempts<'a> {
         can_patch: bool,
         candidate: &mut Option<Rejected<T>>,
     ) -> Step<T> {
+        let has_bad_syntax = answer.report.issues().iter().any(|issue| issue.kind() == IssueKind::Syntax);
         let rejected = Rejected::of(answer);
         let said =
             rejected.as_ref().map(|rejected| rejected.draft.clone()).ok_or_else(|| reply.answer().trim().to_owned());
         let is_repeat = self.last_said.replace(said) == self.last_said && !is_in_doubt;
         let question = match rejected {
             _ if is_in_doubt => {
-                (self.state, self.patch, self.last_said) = (State::Confirming, None, None);
+                (self.state, self.patch, self.last_said) = (State::Unseen, None, None);
                 Question::Afresh
             }
             Some(rejected) => {
@@ -168,7 +189,9 @@ impl<'a> Attempts<'a> {
                 if self.patch.is_some() { Question::Patch(reply) } else { Question::Whole(reply) }
             }
             None => {
-                self.state = if self.state == State::AskedPatch { State::AskedWhole } else { self.state };
+                if has_bad_syntax && self.state == State::Unseen {
+                    self.unparsed = Some(reply.answer().to_owned());
+                }
                 Question::Whole(reply)
             }
         };

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use tracing::Instrument;
 
-use super::attempts::{Attempts, Question, Rejected, Step};
+use super::attempts::{Attempts, Question, Rejected, Standing, Step};
 use super::conversation::{Conversation, Progress, Watcher, tell};
 use super::gate::Gate;
 use super::{Extractor, trace};
@@ -145,7 +145,12 @@ impl<'a, T> Runner<'a, T> {
         let mut gate = Gate::new(self.extractor, &self.context);
         gate.options = conversation.prompt.reading(gate.options);
         gate.options.attempt = Some(self.stats.attempts);
-        let (answer, is_in_doubt) = attempts.read(&reply, &gate, self.candidate.as_ref()).await?;
+        let (answer, standing) = attempts.read(&reply, &gate, self.candidate.as_ref()).await?;
+        let is_in_doubt = matches!(standing, Standing::InDoubt);
+        if let Standing::Flagged(mut flag) = standing {
+            flag.set_origin(&self.stats.schema, self.stats.attempts);
+            self.stats.issues.push(flag);
+        }
         let Some(rejection) = &answer.report.rejection else { return Ok(Step::Accept(answer)) };
         self.note(rejection);
         let can_patch = conversation.can_patch(&reply);

@@ -138,6 +138,10 @@ impl<T> Runner<'_, T> {
             after: to_value(change.after),
         });
         self.stats.amendments = changes.filter(|amendment| amendment.before != amendment.after).collect();
+        if self.stats.outcome == Outcome::Flagged {
+            // The hook may have mended what was flagged.
+            report.flags.clear();
+        }
         let known: foldhash::HashSet<_> = report.flags.iter().map(Issue::to_string).collect();
         report.flags.extend(answer.report.flags.into_iter().filter(|flag| !known.contains(&flag.to_string())));
         if self.stats.amendments.is_empty() {

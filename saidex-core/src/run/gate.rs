@@ -17,7 +17,7 @@ use crate::spelling::Locale;
 
 pub(super) struct Gate<'a, T> {
     extractor: &'a Extractor<T>,
-    context: &'a Context,
+    pub context: &'a Context,
     pub options: ReadOptions<'a>,
     /// Whether a failed check only flags the value.
     pub only_flags: bool,

@@ -52,7 +52,7 @@ impl<T> Extractor<T> {
             Err(error) => Err(error),
         };
         let mut run = runner.into_run(result);
-        if is_serialised && run.result.is_ok() {
+        if is_serialised && run.result.is_ok() && run.stats.amendments == stored.amendments {
             run.stats = stored.clone();
         } else if run.stats.answer == stored.answer {
             run.stats.origins.clone_from(&stored.origins);

@@ -169,3 +169,23 @@ async fn a_default_or_a_sanitized_value_that_a_hook_leaves_alone_need_not_be_in_
     assert_eq!(Vec::from_iter(run.result.unwrap().iter().map(|line| line.unit_price)), [400, 900]);
     assert_eq!(run.stats.answer.unwrap(), json!([reply[2], reply[1]]).to_string());
 }
+
+#[tokio::test]
+async fn a_hook_may_move_and_change_an_item_whose_grounded_value_was_sanitized() {
+    fn to_cents(euros: &u32) -> u32 {
+        euros * 100
+    }
+    #[derive(Debug, Extract, Serialize)]
+    struct Price {
+        name: String,
+        #[extract(grounded, sanitize = to_cents)]
+        cents: u32,
+        note: Option<String>,
+    }
+    let model = Scripted::new([r#"[{"name": "Pen", "cents": 45}, {"name": "Ink", "cents": 12}]"#]);
+    let extractor = Vec::<Price>::extractor(&model).review(|prices, _| {
+        prices.remove(0);
+        prices[0].note = Some("checked".into());
+    });
+    assert_eq!(extractor.extract("Pen 45, Ink 12").await.unwrap()[0].cents, 1200);
+}

@@ -98,7 +98,7 @@ async fn a_reply_to_a_patch_must_keep_every_good_value_and_one_to_a_whole_reask_
     let (text, right) = order(3);
     let faulty = with(&right, "lines[1].qty", 0);
     let reversed = with(&right, "lines", Value::from_iter(right["lines"].as_array().unwrap().iter().rev().cloned()));
-    for second in [with(&right, "vendor", "unchanged"), with(&right, "lines[0].qty", 9), reversed] {
+    for second in [with(&right, "summary", "Parts."), with(&right, "lines[0].qty", 3), reversed] {
         assert_eq!(fate::<Order>(&text, Reask::Patch, &faulty, &second).await, Fate::AskedAfresh, "{second}");
         assert_eq!(fate::<Order>(&text, Reask::Whole, &faulty, &second).await, Fate::Taken, "{second}");
     }
@@ -150,4 +150,67 @@ async fn an_inner_part_does_not_pass_for_the_whole() {
 async fn a_null_an_empty_list_and_an_omitted_key_are_no_loss() {
     let (first, second) = (r#"{"name": "A", "age": -1, "email": null, "tags": []}"#, r#"{"age": 1.0, "name": "A"}"#);
     assert_eq!(fate::<Person>("text", Reask::Patch, first, second).await, Fate::Taken);
+}
+
+#[tokio::test]
+async fn a_placeholder_for_what_the_document_says_is_a_loss() {
+    let (text, right) = order(3);
+    let faulty = with(&right, "lines[1].qty", 0);
+    for second in [with(&right, "vendor", "unchanged"), with(&right, "total", 0)] {
+        assert_eq!(fate::<Order>(&text, Reask::Whole, &faulty, &second).await, Fate::AskedAfresh, "{second}");
+        let model = Scripted::new([faulty.to_string(), "Sorry, which one?".into(), second.to_string()]);
+        assert_eq!(Order::<false>::extract(&model, &text).await.unwrap_err().kind(), ErrorKind::Rejected);
+    }
+}
+
+#[tokio::test]
+async fn a_part_does_not_replace_an_answer_that_did_not_parse() {
+    let people = ["Ann", "Bo", "Cy"].map(|name| format!(r#"{{"name": "{name}", "age": 30}}"#));
+    let whole = format!("[{}]", people.join(", "));
+    let broken = whole.replacen("30}", "30", 1);
+    for part in [format!("[{}]", people[0]), format!("[{}]", people[..2].join(",")), "[]".into()] {
+        assert_eq!(fate::<Vec<Person>>("text", Reask::Auto, &broken, &part).await, Fate::AskedAfresh, "{part}");
+    }
+    assert_eq!(fate::<Vec<Person>>("text", Reask::Auto, &broken, &whole).await, Fate::Taken);
+}
+
+#[tokio::test]
+async fn one_faulty_entry_does_not_excuse_the_loss_of_its_map_or_option() {
+    #[derive(Debug, Extract)]
+    struct Shop {
+        name: String,
+        stock: Option<std::collections::BTreeMap<String, u8>>,
+        owner: Option<Person>,
+    }
+    for first in [
+        json!({"name": "A", "stock": {"pen": 4, "ink": -1, "pad": 9}}),
+        json!({"name": "A", "owner": {"name": "Ann", "age": -1}}),
+        json!({"shop": {"name": "A", "owner": {"name": "Ann", "age": 30}}, "note": "x"}),
+    ] {
+        assert_eq!(fate::<Shop>("text", Reask::Whole, &first, json!({"name": "A"})).await, Fate::AskedAfresh);
+    }
+}
+
+#[tokio::test]
+async fn repeated_elements_under_a_wrong_tag_are_not_lost() {
+    #[derive(Debug, Extract)]
+    struct Basket {
+        goods: Vec<String>,
+    }
+    let first = "<Basket><row>Pen</row><row>Ink</row></Basket>";
+    let model = Scripted::new([first, "<Basket><goods></goods></Basket>"]);
+    let extractor = Basket::extractor(&model).strategy(saidex::Strategy::Xml).attempts(2);
+    assert_eq!(extractor.extract("text").await.unwrap_err().issues()[0].kind(), IssueKind::Incomplete);
+}
+
+#[tokio::test]
+async fn a_confirmed_loss_is_flagged_however_the_run_ends() {
+    let (text, right) = order(3);
+    let part = only_lines(&right, |at| at == 1);
+    let replies = [with(&right, "lines[1].qty", 0), part.clone(), with(&part, "lines[0].qty", 0), part];
+    let extractor = || Order::<false>::extractor(&Scripted::new(replies.iter().map(Value::to_string)));
+    for extractor in [extractor().keep_good_items(), extractor().keep_flagged(), extractor().attempts(4)] {
+        let run = extractor.run(&text).await;
+        assert!(run.result.is_ok() && run.stats.flags().any(|flag| flag.code() == "left_out"), "{:?}", run.stats);
+    }
 }
