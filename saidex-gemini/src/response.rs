@@ -139,7 +139,7 @@ impl<'a> Reading<'a> {
             });
             return (is_tool_output && number == 0).then_some(arguments);
         }
-        let text = Some(part.text).filter(|_| !part.thought)?;
+        let text = (!part.thought).then_some(part.text)?;
         message.text.push_str(&text);
         (!is_tool_output).then_some(text)
     }

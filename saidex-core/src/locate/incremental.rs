@@ -134,7 +134,7 @@ fn unwrapped<'n>(mut node: Node<'n>, shape: &'static Shape, options: &ReadOption
         if innermost.declares(first.key.text()) || !first.value.kind().is_container() {
             break;
         }
-        node = Some(first.value).filter(|_| innermost.is_keyed() && wrapper::is_listed(first.key.text(), shape))?;
+        node = (innermost.is_keyed() && wrapper::is_listed(first.key.text(), shape)).then_some(first.value)?;
     }
     let mut near = node.descendants().take(MAX_CELLS_SEARCHED);
     let is_answer = if innermost.is_keyed() {

@@ -41,7 +41,7 @@ impl<'a, T> Gate<'a, T> {
     pub fn entries(&self, reply: &Message) -> Option<(Draft, Vec<Repair>)> {
         let options = ReadOptions { attempt: self.options.attempt, ..ReadOptions::default() };
         let CheckedAnswer { draft, report, .. } = derived::<Map<String, Value>>().read_reply(reply.answer(), &options);
-        Some((draft?.tree()?, report.repairs)).filter(|_| report.rejection.is_none() && !has_rival_calls(reply))
+        (report.rejection.is_none() && !has_rival_calls(reply)).then_some((draft?.tree()?, report.repairs))
     }
 
     /// Checks a draft that was patched, salvaged or stored. `earlier` are the repairs that led to it.
