@@ -55,6 +55,7 @@ pub use outcome::{
 pub use provider::Provider;
 pub use quality::summarize_field_issues;
 pub use run::{Candidate, Event, Extract, Extractor, Items, Reask, Streaming, Tool};
+pub use shape::Spelling;
 pub use source::{Context, Input, Media, Source};
 pub use spelling::Locale;
 pub use standalone::{Parsed, json_schema, parse, parse_xml, prompt_schema, validate};

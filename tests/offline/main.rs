@@ -4,7 +4,6 @@ mod support;
 
 mod check;
 mod eval;
-mod ground;
 mod quality;
 mod released;
 mod schema;
@@ -29,6 +28,15 @@ mod derive {
     mod agreement;
     mod attributes;
     mod hygiene;
+}
+
+mod ground {
+    mod corpus;
+    mod layouts;
+    mod readings;
+    mod spans;
+    mod steering;
+    mod values;
 }
 
 mod locate {

@@ -207,7 +207,8 @@ impl<'c> Findings<'c> {
             self.context.filter(|_| !claims.is_empty()).map(|context| verify(claims, context)).into_iter().flatten()
         {
             match verdict {
-                Ok(mut span) => {
+                Ok((mut span, flag)) => {
+                    flag.into_iter().for_each(|flag| self.note(flag));
                     report.reordered.cut_positions(&mut span.path);
                     report.spans.push(span);
                 }

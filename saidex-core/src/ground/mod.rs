@@ -1,108 +1,67 @@
-//! Whether a value occurs in its source.
+//! Whether a value occurs in its source, and where.
 //!
-//! The decoder only notes claims. They are then looked for together, in one pass of each kind over
-//! each source. Only a fuzzy text that is not there as written takes a search of its own.
+//! A stretch of text has readings, some likelier than others. A value with a likely one passes, a
+//! value with only an unlikely one passes with a flag, and only a value with none is rejected.
 
-mod dates;
-mod fuzzy;
-mod number_words;
+mod budget;
+mod claim;
+mod index;
+mod moments;
 mod numbers;
+mod placing;
+mod plain;
+mod query;
+mod reading;
+mod search;
 mod texts;
 
 use std::cell::LazyCell;
 use std::collections::BTreeSet;
-use std::ops::Range;
 
-use jiff::civil::{Date, Time};
+use jiff::civil::Date;
+
+pub(crate) use claim::{Claim, Sought};
+use index::Index;
 
 use crate::draft::{Draft, Form};
-use crate::issue::{Issue, IssueKind, Path};
+use crate::issue::{Issue, IssueKind};
 use crate::outcome::Span;
 use crate::shape::{Grounding, Matching};
-use crate::source::{Context, Source};
-use crate::spelling::{Locale, date, number};
-
-/// That a value occurs in a source, in any one of the forms given.
-#[derive(Debug)]
-pub(crate) struct Claim {
-    pub path: Path,
-    pub grounding: Grounding,
-    /// The value as the model wrote it.
-    pub written: String,
-    pub texts: Vec<String>,
-    /// In its plain spelling.
-    pub number: Option<String>,
-    pub date: Option<Date>,
-    pub time: Option<Time>,
-    /// The passage that a citation names. With no quote, the name alone is the claim.
-    pub passage: Option<String>,
-}
+use crate::source::Context;
+use crate::spelling::{Amount, date};
 
 const MAX_DATES_SHOWN: usize = 5;
 
-/// Where each claim was found in one source.
-type Found = Vec<Option<Range<usize>>>;
+/// A claim's place, with a flag if the value is an unlikely reading of it, or the claim's issue.
+pub(crate) type Verdict = Result<(Span, Option<Issue>), Issue>;
 
 impl Context {
     /// The dates that the sources hold, in any spelling.
     pub fn dates(&self) -> BTreeSet<Date> {
-        self.sources.iter().flat_map(|source| dates::all(source.text(), self.locale)).collect()
+        self.sources.iter().flat_map(|source| Index::of(source).dates(self.locale)).collect()
     }
 
     /// Whether the value is a text or a number that a source has.
     pub(crate) fn states(&self, value: &Draft) -> bool {
-        let mut claim = Claim::new("", Grounding { matching: Matching::Normalised, ..Grounding::OFF });
-        match &value.form {
-            Form::Text(text) => (claim.date, claim.texts) = (date::iso(text), vec![text.clone()]),
-            Form::Number(number) => claim.number = number::plain(number),
+        let sought = match &value.form {
+            Form::Text(text) => date::iso(text)
+                .map(Sought::Date)
+                .into_iter()
+                .chain([Sought::text(text, Matching::Normalised)])
+                .collect(),
+            Form::Number(number) => Amount::of(number).map(Sought::Number).into_iter().collect(),
             _ => return false,
-        }
-        self.sources.iter().any(|source| find(&[&claim], source, self.locale)[0].is_some())
-    }
-}
-
-impl Claim {
-    pub fn new(written: &str, grounding: Grounding) -> Self {
-        let (path, written) = (Path::default(), written.to_owned());
-        Self { path, grounding, written, texts: Vec::new(), number: None, date: None, time: None, passage: None }
-    }
-
-    pub fn citation(passage: &str, quote: Option<&str>, grounding: Grounding) -> Self {
-        let texts = quote.map(str::to_owned).into_iter().collect();
-        Self { texts, passage: Some(passage.into()), ..Self::new(quote.unwrap_or(passage), grounding) }
-    }
-
-    /// `dates` says which the sources have, if they are few.
-    fn miss(self, context: &Context, dates: &LazyCell<Option<String>, impl FnOnce() -> Option<String>>) -> Issue {
-        let is_supplied = |name: &str| context.sources.iter().any(|source| source.name() == Some(name));
-        let (message, received) = match &self.passage {
-            _ if !context.has_text() => ("cannot be checked: the input has no text to ground it in", &self.written),
-            Some(name) if !is_supplied(name) => ("cites a passage that was not supplied", name),
-            Some(_) => ("the quote is not in the passage cited: copy it word for word", &self.written),
-            None if self.date.is_some()
-                && let Some(message) = &**dates =>
-            {
-                (&**message, &self.written)
-            }
-            None => ("is not in the document: give what the document says", &self.written),
         };
-        let mut issue = Issue::of(IssueKind::Ungrounded, message.to_owned()).receiving(received);
-        *issue.path_mut() = self.path;
-        if self.grounding.only_flags { issue.flag() } else { issue }
+        let claim = Claim::new("", sought, Grounding::OFF);
+        search::hits(&claim, self, &mut search::budget(&[], self)).is_ok_and(|hits| !hits.is_empty())
     }
 }
 
-/// Each claim's place, or its issue.
-pub(crate) fn verify(claims: Vec<Claim>, context: &Context) -> Vec<Result<Span, Issue>> {
-    let mut places = vec![None; claims.len()];
-    for source in &context.sources {
-        let may_be_here = |claim: &Claim| claim.passage.is_none() || claim.passage.as_deref() == source.name();
-        let open: Vec<_> = (0..claims.len()).filter(|&at| places[at].is_none() && may_be_here(&claims[at])).collect();
-        let found = find(&open.iter().map(|&at| &claims[at]).collect::<Vec<_>>(), source, context.locale);
-        for (at, range) in open.into_iter().zip(found) {
-            places[at] = range.map(|range| (source, range));
-        }
-    }
+pub(crate) fn verify(claims: Vec<Claim>, context: &Context) -> Vec<Verdict> {
+    let mut budget = search::budget(&claims, context);
+    let found = Vec::from_iter(claims.iter().map(|claim| search::hits(claim, context, &mut budget)));
+    let candidates = claims.iter().zip(&found).map(|(claim, hits)| (&claim.path, hits.as_deref().unwrap_or_default()));
+    let places = Vec::from_iter(placing::place(&Vec::from_iter(candidates)).into_iter().map(Option::<&_>::cloned));
     // Models garble dates when they reorder them, and repeat the mistake unless they are shown the choice.
     let dates = LazyCell::new(|| {
         let dates: Vec<_> = context.dates().iter().map(Date::to_string).collect();
@@ -110,24 +69,44 @@ pub(crate) fn verify(claims: Vec<Claim>, context: &Context) -> Vec<Result<Span, 
             .contains(&dates.len())
             .then(|| format!("is not in the document, whose dates are: {}", dates.join(", ")))
     });
-    let verdict = |(claim, place): (Claim, Option<(&Source, _)>)| match place {
-        Some((source, range)) => Ok(Span { path: claim.path, source: source.name().map(str::to_owned), range }),
-        None => Err(claim.miss(context, &dates)),
+    let verdict = |((claim, place), found): ((Claim, Option<query::Hit>), Result<_, _>)| {
+        let Some(hit) = place else {
+            let issue = if found.is_ok() { claim.miss(context, &dates) } else { claim.unchecked() };
+            return Err(if claim.grounding.only_flags { issue.flag() } else { issue });
+        };
+        let flag = hit.fit.doubt().map(|doubt| claim.issue(doubt, &claim.written).with_code("unlikely_reading").flag());
+        let source = context.sources[hit.source].name().map(str::to_owned);
+        Ok((Span { path: claim.path, source, range: hit.range }, flag))
     };
-    claims.into_iter().zip(places).map(verdict).collect()
+    claims.into_iter().zip(places).zip(found).map(verdict).collect()
 }
 
-fn find(claims: &[&Claim], source: &Source, locale: Locale) -> Found {
-    let names_only =
-        |claim: &&Claim| (claim.passage.is_some() && claim.texts.is_empty()).then(|| 0..source.text().len());
-    let mut found: Found = claims.iter().map(names_only).collect();
-    texts::find(claims, source, &mut found);
-    numbers::find(claims, source, locale, &mut found);
-    dates::find(claims, source.text(), locale, &mut found);
-    for (claim, place) in claims.iter().zip(&mut found).filter(|(_, place)| place.is_none()) {
-        if let Matching::Fuzzy(percent) = claim.grounding.matching {
-            *place = claim.texts.iter().find_map(|text| fuzzy::find(text, source.words(), percent));
-        }
+impl Claim {
+    /// `dates` says which the sources have, if they are few.
+    fn miss(&self, context: &Context, dates: &LazyCell<Option<String>, impl FnOnce() -> Option<String>>) -> Issue {
+        let is_supplied = |name: &str| context.sources.iter().any(|source| source.name() == Some(name));
+        let (message, received) = match &self.passage {
+            _ if !context.has_text() => ("cannot be checked: the input has no text to ground it in", &self.written),
+            Some(name) if !is_supplied(name) => ("cites a passage that was not supplied", name),
+            Some(_) => ("the quote is not in the passage cited: copy it word for word", &self.written),
+            None if matches!(self.sought.first(), Some(Sought::Date(_)))
+                && let Some(message) = &**dates =>
+            {
+                (&**message, &self.written)
+            }
+            None => ("is not in the document: give what the document says", &self.written),
+        };
+        self.issue(message, received)
     }
-    found
+
+    fn unchecked(&self) -> Issue {
+        let message = "could not be checked, as too much of the document is like it: copy it letter for letter";
+        self.issue(message, &self.written).with_code("search_limit")
+    }
+
+    fn issue(&self, message: &str, received: &str) -> Issue {
+        let mut issue = Issue::of(IssueKind::Ungrounded, message.to_owned()).receiving(received);
+        issue.path_mut().clone_from(&self.path);
+        issue
+    }
 }

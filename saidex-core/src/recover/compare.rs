@@ -52,11 +52,14 @@ impl Comparison {
             };
             explained > 0 && (growth >= 0 || !holds_good_values)
         };
+        let removed = losses.iter().filter(|loss| loss.after.is_none() && !is_item(&loss.path));
+        let removed = foldhash::HashSet::from_iter(removed.map(|loss| &loss.path));
         let mends = |change: &&Change<'_>| faults().any(|fault| is_in_same_item(&change.path, fault));
-        // The value of an unknown key may have moved to the key that was meant.
+        // A faulty key may give way to another beside it: the key that was meant, or another variant's.
         let renames = |change: &&Change<'_>| {
-            let mut unknown = issues.iter().take(MAX_ISSUES).filter(|issue| issue.kind() == IssueKind::UnknownKey);
-            change.before.is_none() && unknown.any(|issue| parent(issue.path()) == parent(&change.path))
+            let is_gone = |issue: &&Issue| issue.kind() == IssueKind::UnknownKey || removed.contains(issue.path());
+            let mut gone = issues.iter().take(MAX_ISSUES).filter(is_gone);
+            change.before.is_none() && gone.any(|issue| parent(issue.path()) == parent(&change.path))
         };
         // A placeholder such as "unchanged" loses a value just as a null does.
         let leaves_the_document = |change: &&Change<'_>| {

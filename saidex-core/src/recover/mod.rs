@@ -4,11 +4,13 @@ mod amend;
 mod compare;
 mod patch;
 mod salvage;
+mod steering;
 
 pub(crate) use amend::amended;
 pub(crate) use compare::{Comparison, is_shorter};
 pub(crate) use patch::Patch;
 pub(crate) use salvage::without_bad_items;
+pub(crate) use steering::{Refusals, STEERED};
 
 use crate::issue::{Repair, RepairKind};
 

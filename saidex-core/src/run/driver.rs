@@ -12,6 +12,7 @@ use crate::codec::CheckedAnswer;
 use crate::issue::{Issue, Rejection};
 use crate::outcome::{Error, ErrorKind, Fallback, Outcome, Run, Stats};
 use crate::provider::{Message, Provider};
+use crate::recover::Refusals;
 use crate::source::{Context, Input};
 
 pub(super) async fn run<T>(extractor: Extractor<T>, input: Input, mut watcher: Watcher) -> Run<T> {
@@ -35,11 +36,13 @@ pub(super) struct Runner<'a, T> {
     /// The issues of the last answer that was rejected.
     rejection: Option<Rejection>,
     pub candidate: Option<Rejected<T>>,
+    pub refusals: Refusals,
 }
 
 impl<'a, T> Runner<'a, T> {
     pub fn new(extractor: &'a Extractor<T>, input: &'a Input, stats: Stats) -> Self {
-        Self { extractor, input, context: extractor.options.context(input), stats, rejection: None, candidate: None }
+        let (context, refusals) = (extractor.options.context(input), Refusals::default());
+        Self { extractor, input, context, stats, rejection: None, candidate: None, refusals }
     }
 
     pub fn into_run(self, result: Result<T, Error>) -> Run<T> {
@@ -153,6 +156,7 @@ impl<'a, T> Runner<'a, T> {
         }
         let Some(rejection) = &answer.report.rejection else { return Ok(Step::Accept(answer)) };
         self.note(rejection);
+        self.refusals.note(rejection.issues(), || answer.tree());
         let can_patch = conversation.can_patch(&reply);
         let next = attempts.after_rejection(reply, answer, is_in_doubt, can_patch, &mut self.candidate);
         let can_be_grounded = self.context.has_text() || !self.extractor.options.toolbox.tools.is_empty();

@@ -155,6 +155,7 @@ impl<T> Runner<'_, T> {
 
     fn record(&mut self, draft: LazyDraft, mut report: CheckReport) {
         let stats = &mut self.stats;
+        report.flags.extend(self.refusals.flags(|| draft.tree()));
         report.flags.iter_mut().for_each(|flag| flag.set_origin(&stats.schema, stats.attempts));
         stats.issues.append(&mut report.flags);
         (stats.repairs, stats.spans, stats.answer, stats.origins) =

@@ -35,12 +35,13 @@ impl<T> Extractor<T> {
 }
 
 impl Input {
-    /// Identifies the content. A byte order mark and CRLF make no difference.
+    /// Identifies the content and its locale. A byte order mark and CRLF make no difference.
     pub fn fingerprint(&self) -> Fingerprint {
         let turn = document_turn(self, &[]);
         let released =
             stable_hash([turn.text().as_bytes()].into_iter().chain(self.media.iter().map(|media| media.identity())));
-        Fingerprint { current: self.hash(), released }
+        let current = self.hash();
+        Fingerprint { current, released: if self.locale == Locale::new() { released } else { current } }
     }
 }
 

@@ -71,27 +71,39 @@ pub struct Extractor<T> {
 impl<T: Send + Sync + 'static> Extractor<T> {
     /// Extracts a value. An error carries the run's stats.
     pub fn extract(&self, input: impl Into<Input>) -> BoxFuture<'static, Result<T, Error>> {
-        let run = driver::run(self.clone(), input.into(), None);
+        let input = input.into();
+        let run = driver::run(self.for_input(&input), input, None);
         Box::pin(async { run.await.result })
     }
 
     /// Extracts a value, and gives the stats too.
     pub fn run(&self, input: impl Into<Input>) -> BoxFuture<'static, Run<T>> {
-        Box::pin(driver::run(self.clone(), input.into(), None))
+        let input = input.into();
+        Box::pin(driver::run(self.for_input(&input), input, None))
     }
 }
 
 impl<T: Extract> Extractor<T> {
     /// Extracts a value, and shows it as it arrives.
     pub fn stream(&self, input: impl Into<Input>) -> Streaming<T> {
-        Streaming::new(self.clone(), input.into())
+        let input = input.into();
+        Streaming::new(self.for_input(&input), input)
     }
 }
 
 impl<T: Extract> Extractor<Vec<T>> {
     /// Extracts a list, and gives each item as soon as it is complete and checked.
     pub fn stream_items(&self, input: impl Into<Input>) -> Items<T> {
-        Items::new(self.clone(), input.into())
+        let input = input.into();
+        Items::new(self.for_input(&input), input)
+    }
+}
+
+impl<T> Extractor<T> {
+    /// The extractor that reads this input: this one, under the input's own locale.
+    fn for_input(&self, input: &Input) -> Self {
+        let locale = input.locale.or(self.options.asking.locale);
+        if locale == self.options.asking.locale { self.clone() } else { self.clone().locale(locale) }
     }
 }
 

@@ -111,7 +111,12 @@ impl Options {
     }
 
     pub fn context(&self, input: &Input) -> Context {
-        Context { sources: input.sources.clone(), values: self.values.clone(), locale: self.asking.locale }
+        Context {
+            sources: input.sources.clone(),
+            values: self.values.clone(),
+            locale: self.asking.locale,
+            found: Arc::default(),
+        }
     }
 
     pub fn sampling(&self) -> Sampling {
@@ -247,7 +252,7 @@ impl<T> Extractor<T> {
         self.set(|options| options.asking.strict = strict)
     }
 
-    /// How the documents write dates and numbers.
+    /// How the documents write dates and numbers. [`Input::locale`] says so for one of them.
     pub fn locale(self, locale: Locale) -> Self {
         self.set(|options| options.asking.locale = locale)
     }

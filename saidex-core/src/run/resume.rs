@@ -9,6 +9,7 @@ use super::gate::Gate;
 use crate::draft::{Draft, LazyDraft};
 use crate::issue::{Issue, MAX_ISSUES, RepairKind};
 use crate::outcome::{Error, Outcome, Run, Stats};
+use crate::recover::STEERED;
 use crate::source::Input;
 
 impl<T> Extractor<T> {
@@ -18,12 +19,14 @@ impl<T> Extractor<T> {
     /// run again: the answer no longer passes, or now fails for other reasons than it did.
     pub async fn resume(&self, input: &Input, stored: &Stats) -> Option<Run<T>> {
         let mut stats = stored.clone();
-        stats.issues.retain(|issue| !issue.is_flag() || issue.code() == LEFT_OUT);
+        // These flags tell of earlier attempts, so no check can raise them again.
+        stats.issues.retain(|issue| !issue.is_flag() || [LEFT_OUT, STEERED].contains(&issue.code()));
         (stats.amendments, stats.spans) = (Vec::new(), Vec::new());
         (stats.answer, stats.unamended, stats.candidate, stats.error) = (None, None, None, None);
-        let mut runner = Runner::new(self, input, stats);
+        let extractor = self.for_input(input);
+        let mut runner = Runner::new(&extractor, input, stats);
         runner.context.add_results(&stored.tool_calls);
-        let mut gate = Gate::new(self, &runner.context);
+        let mut gate = Gate::new(&extractor, &runner.context);
 
         // Version 0.1.0 kept only the reviewed value, as it serialises. That is sanitized, and may lack fields.
         let was_accepted = stored.outcome == Outcome::Accepted;

@@ -23,6 +23,20 @@ pub enum Matching {
     Fuzzy(u8),
 }
 
+/// One way in which a document may write a value, for `#[extract(spellings = path)]`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Spelling {
+    /// These words, apart from case, accents, punctuation and white space.
+    Words(String),
+    /// These very characters.
+    Exact(String),
+    /// These letters and digits, grouped in any way, as those of an IBAN are.
+    Code(String),
+    /// These words directly before or after a number, as a currency's are.
+    BesideNumber(String),
+}
+
 impl Grounding {
     pub(crate) const OFF: Self = Self { matching: Matching::Off, only_flags: false, is_direct: false };
 }

@@ -6,7 +6,7 @@ mod named;
 mod query;
 mod wording;
 
-pub use grounding::{Grounding, Matching};
+pub use grounding::{Grounding, Matching, Spelling};
 pub use limits::{Limits, Number, Pattern};
 pub use named::{Field, Named, Style, Tagging, Variant};
 

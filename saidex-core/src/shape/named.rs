@@ -1,6 +1,6 @@
 use std::any::TypeId;
 
-use super::{Grounding, Limits, Shape, ShapeRef};
+use super::{Grounding, Limits, Shape, ShapeRef, Spelling};
 
 /// A derived type. A struct is described as an enum of one untagged variant.
 #[derive(Debug)]
@@ -15,6 +15,8 @@ pub struct Named {
     pub tagging: Tagging,
     /// The variants that can be read.
     pub variants: &'static [Variant],
+    /// How else a document may write a value that the model gave as this text.
+    pub spellings: Option<fn(&str) -> Vec<Spelling>>,
 }
 
 /// serde's representations of an enum.

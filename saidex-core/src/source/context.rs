@@ -1,8 +1,8 @@
 use std::any::Any;
 use std::fmt;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
-use super::Words;
+use super::Cache;
 use crate::outcome::ToolUse;
 use crate::spelling::{Locale, is_blank};
 
@@ -14,6 +14,8 @@ pub struct Context {
     pub(crate) sources: Vec<Source>,
     pub(crate) values: Vec<Arc<dyn Any + Send + Sync>>,
     pub(crate) locale: Locale,
+    /// What has been found in these sources, kept for every attempt and every item of a stream.
+    pub(crate) found: Arc<Cache>,
 }
 
 impl Context {
@@ -31,6 +33,7 @@ impl Context {
     pub(crate) fn add_results(&mut self, calls: &[ToolUse]) {
         let source = |call: &ToolUse| Some(Source::new(Some(call.name.clone()), call.result.as_deref().ok()?.into()));
         self.sources.extend(calls.iter().filter_map(source));
+        self.found = Arc::default();
     }
 
     pub(crate) fn has_text(&self) -> bool {
@@ -51,12 +54,12 @@ pub struct Source(Arc<Parts>);
 struct Parts {
     name: Option<String>,
     text: Arc<str>,
-    words: OnceLock<Words>,
+    index: Cache,
 }
 
 impl Source {
     pub(crate) fn new(name: Option<String>, text: Arc<str>) -> Self {
-        Self(Arc::new(Parts { name, text, words: OnceLock::new() }))
+        Self(Arc::new(Parts { name, text, index: Cache::default() }))
     }
 
     /// The name of the passage, or of the tool that gave the text.
@@ -73,9 +76,9 @@ impl Source {
         self.text().chars().all(is_blank)
     }
 
-    /// Normalised on first use, and then kept for every attempt.
-    pub(crate) fn words(&self) -> &Words {
-        self.0.words.get_or_init(|| Words::of(self.text()))
+    /// Room for the text's index, which every run on a clone of this source shares.
+    pub(crate) fn index(&self) -> &Cache {
+        &self.0.index
     }
 }
 

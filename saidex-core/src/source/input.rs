@@ -2,8 +2,11 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use serde_json::json;
+
 use super::{Media, Source};
 use crate::fingerprint::{combined, stable_hash};
+use crate::spelling::Locale;
 
 /// What a value is extracted from: a text, named passages, images and PDFs.
 ///
@@ -14,6 +17,7 @@ pub struct Input {
     pub(crate) sources: Vec<Source>,
     pub(crate) media: Vec<Media>,
     pub(crate) question: Option<String>,
+    pub(crate) locale: Locale,
 }
 
 impl Input {
@@ -34,11 +38,19 @@ impl Input {
         Self { question: Some(question.into()), ..self }
     }
 
+    /// How this input writes dates and numbers. What it leaves open is taken from the extractor's locale.
+    pub fn locale(self, locale: Locale) -> Self {
+        Self { locale, ..self }
+    }
+
     pub(crate) fn hash(&self) -> u64 {
         let texts =
             self.texts().map(|source| stable_hash(source.name().or(Some("")).into_iter().chain(lines(source.text()))));
         let media = stable_hash(self.media.iter().map(Media::identity));
-        combined(texts.chain([media, stable_hash(&self.question)]))
+        let Locale { day_first, decimal_mark } = self.locale;
+        let locale =
+            (self.locale != Locale::new()).then(|| stable_hash([json!([day_first, decimal_mark]).to_string()]));
+        combined(texts.chain([media, stable_hash(&self.question)]).chain(locale))
     }
 
     /// The sources that are not blank.

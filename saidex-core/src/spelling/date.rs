@@ -2,24 +2,10 @@
 
 use jiff::civil::Date;
 
+use super::cldr::{self, MONTHS};
+use super::letters::folded;
 use super::number::is_digits;
 use super::{Locale, Unreadable};
-
-/// English, German, French, Spanish, Portuguese and Italian, in full and short.
-const MONTHS: [&[&str]; 12] = [
-    &["january", "jan", "januar", "jänner", "janvier", "janv", "enero", "ene", "janeiro", "gennaio"],
-    &["february", "feb", "februar", "février", "fevrier", "févr", "fevr", "febrero", "fevereiro", "fev", "febbraio"],
-    &["march", "mar", "märz", "marz", "mär", "mrz", "mars", "marzo", "março", "marco"],
-    &["april", "apr", "avril", "avr", "abril", "abr", "aprile"],
-    &["may", "mai", "mayo", "maio", "maggio"],
-    &["june", "jun", "juni", "juin", "junio", "junho", "giugno"],
-    &["july", "jul", "juli", "juillet", "juil", "julio", "julho", "luglio"],
-    &["august", "aug", "août", "aout", "agosto", "ago"],
-    &["september", "sep", "sept", "septembre", "septiembre", "setembro", "settembre"],
-    &["october", "oct", "oktober", "okt", "octobre", "octubre", "outubro", "ottobre"],
-    &["november", "nov", "novembre", "noviembre", "novembro"],
-    &["december", "dec", "dezember", "dez", "décembre", "decembre", "déc", "diciembre", "dic", "dezembro", "dicembre"],
-];
 
 const WEEKDAYS: [&str; 7] = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
 
@@ -27,6 +13,26 @@ const WEEKDAYS: [&str; 7] = ["monday", "tuesday", "wednesday", "thursday", "frid
 pub(crate) const FILLERS: &[&str] = &["the", "day", "of", "de", "del"];
 
 const MAX_BYTES: usize = 80;
+
+/// The name of a month, in any language.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Month {
+    /// A bit for each month that it names: "listopad" is October in Croatian, and November in Polish.
+    bits: u16,
+    /// Whether it is English, German, French, Spanish, Portuguese or Italian.
+    pub is_common: bool,
+}
+
+impl Month {
+    /// The month of a folded name.
+    pub fn named(name: &str) -> Option<Self> {
+        cldr::find(MONTHS, name, |row| row.0).map(|&(_, bits, is_common)| Self { bits, is_common })
+    }
+
+    pub fn numbers(self) -> impl Iterator<Item = i8> {
+        (1..=12).filter(move |number| self.bits & (1 << number) != 0)
+    }
+}
 
 /// Reads exactly `YYYY-MM-DD`.
 #[inline]
@@ -64,7 +70,7 @@ pub(crate) fn read(text: &str, locale: Locale) -> Result<Date, Unreadable> {
 }
 
 /// The date that three lower-case parts spell, in the order written.
-pub(crate) fn from_parts([first, second, third]: [&str; 3], locale: Locale) -> Result<Date, Unreadable> {
+fn from_parts([first, second, third]: [&str; 3], locale: Locale) -> Result<Date, Unreadable> {
     let date = |y: &str, m: &str, d: &str| day(d).and_then(|day| Date::new(year(y)?, month(m)?, day).ok());
     if year(first).is_some() {
         return date(first, second, third).ok_or(Unreadable::Invalid);
@@ -94,8 +100,9 @@ fn small(text: &str) -> Option<i8> {
     (text.len() <= 2 && is_digits(text)).then(|| text.parse().ok())?
 }
 
+/// A month's number or name in a reply. Only the names of six languages count, as none of them clash.
 fn month(text: &str) -> Option<i8> {
-    small(text).or_else(|| (1..).zip(&MONTHS).find(|(_, names)| names.contains(&text)).map(|(number, _)| number))
+    small(text).or_else(|| Month::named(&folded(text)).filter(|month| month.is_common)?.numbers().next())
 }
 
 fn day(text: &str) -> Option<i8> {

@@ -40,4 +40,9 @@ impl Locale {
     pub const fn decimal_point(self) -> Self {
         Self { decimal_mark: Some('.'), ..self }
     }
+
+    /// This locale, with `other` for what it leaves open.
+    pub(crate) fn or(self, other: Self) -> Self {
+        Self { day_first: self.day_first.or(other.day_first), decimal_mark: self.decimal_mark.or(other.decimal_mark) }
+    }
 }

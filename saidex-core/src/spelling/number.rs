@@ -1,17 +1,14 @@
 //! Numbers as text. Nothing here goes through a float.
 
-use super::{Locale, Unreadable};
+use super::{Amount, Locale, Unreadable};
 
-/// Longer marks come before the marks that they start or end with.
-pub(crate) const CURRENCY_MARKS: &[&str] = &[
+/// The marks that a reply may put on a number. Longer marks come before the marks that they start or end with.
+const CURRENCY_MARKS: &[&str] = &[
     "US$", "AU$", "CA$", "NZ$", "HK$", "MX$", "R$", "A$", "C$", "S$", "$", "€", "£", "¥", "￥", "₹", "₩", "₽", "₺",
     "₪", "₫", "₱", "฿", "zł", "Kč", "AED", "ARS", "AUD", "BRL", "CAD", "CHF", "CLP", "CNY", "COP", "CZK", "DKK", "EGP",
     "EUR", "GBP", "HKD", "HUF", "IDR", "ILS", "INR", "JPY", "KRW", "MXN", "MYR", "NGN", "NOK", "NZD", "PHP", "PLN",
     "RON", "RUB", "SAR", "SEK", "SGD", "THB", "TRY", "TWD", "UAH", "USD", "VND", "ZAR", "RM",
 ];
-
-/// No number type holds digits further than this from the decimal point.
-const MAX_PLACES: i64 = 400;
 
 /// The length of the JSON number at the start of `bytes`.
 #[inline]
@@ -121,27 +118,7 @@ fn is_well_grouped(whole: &str) -> bool {
 
 /// The one spelling of a JSON number's value: no exponent, and no zeros that add nothing.
 pub(crate) fn plain(number: &str) -> Option<String> {
-    let (sign, unsigned) = number.split_at(usize::from(number.starts_with('-')));
-    let (mantissa, exponent) = unsigned.split_once(['e', 'E']).unwrap_or((unsigned, "0"));
-    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
-    let all = format!("{whole}{fraction}");
-    let from_first = all.trim_start_matches('0');
-    let digits = from_first.trim_end_matches('0');
-    if digits.is_empty() {
-        return Some("0".into());
-    }
-    let point = i64::from(exponent.parse::<i32>().ok()?) + from_first.len() as i64 - fraction.len() as i64;
-    if point.abs() > MAX_PLACES {
-        return None;
-    }
-    let places = point.unsigned_abs() as usize;
-    Some(if point <= 0 {
-        format!("{sign}0.{}{digits}", "0".repeat(places))
-    } else if places >= digits.len() {
-        format!("{sign}{digits:0<places$}")
-    } else {
-        format!("{sign}{}.{}", &digits[..places], &digits[places..])
-    })
+    Some(Amount::of(number)?.to_string())
 }
 
 #[cfg(test)]

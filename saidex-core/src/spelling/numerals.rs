@@ -1,50 +1,40 @@
-//! The runs of digits in a text.
+//! Digits, and the runs of them in a text.
 
 use std::ops::Range;
 
-/// The ASCII form of a digit, also of a full-width, Arabic, Persian or Devanagari one.
-#[inline]
+use super::cldr::ZEROS;
+
+/// The ASCII form of a decimal digit of any script.
 pub(crate) fn digit(c: char) -> Option<char> {
-    if c.is_ascii() {
-        return c.is_ascii_digit().then_some(c);
-    }
-    let value = ['０', '٠', '۰', '०']
-        .iter()
-        .find_map(|&zero| u32::from(c).checked_sub(zero.into()).filter(|&value| value < 10));
-    char::from_digit(value?, 10)
+    let zero = ZEROS[..ZEROS.partition_point(|&zero| zero <= c.into())].last()?;
+    char::from_digit(u32::from(c) - zero, 10)
 }
 
 pub(crate) fn is_digit(c: char) -> bool {
-    digit(c).is_some()
+    c.is_ascii_digit()
 }
 
-pub(crate) fn to_ascii(text: &str) -> String {
-    text.chars().map(|c| digit(c).unwrap_or(c)).collect()
+/// The ASCII digits that a text starts with.
+pub(crate) fn first_digits(text: &str) -> &str {
+    &text[..text.bytes().take_while(u8::is_ascii_digit).count()]
 }
 
-fn next_digit(text: &str, mut at: usize) -> Option<usize> {
-    loop {
-        // The first bytes of the digits that `digit` knows.
-        at += text.as_bytes()[at..].iter().position(|byte| matches!(byte, b'0'..=b'9' | 0xD9 | 0xDB | 0xE0 | 0xEF))?;
-        if text[at..].starts_with(is_digit) {
-            return Some(at);
-        }
-        at += 1;
-    }
+/// The ASCII digits that a text ends with.
+pub(crate) fn last_digits(text: &str) -> &str {
+    &text[text.len() - text.bytes().rev().take_while(u8::is_ascii_digit).count()..]
 }
 
-/// Each run of digits, joined across any single character that `joins` takes.
-pub(crate) fn runs(text: &str, joins: impl Fn(char) -> bool) -> impl Iterator<Item = Range<usize>> {
+/// Each run of ASCII digits, joined across any single one of `marks`.
+pub(crate) fn runs<'t>(text: &'t str, marks: &'t [char]) -> impl Iterator<Item = Range<usize>> + 't {
     let mut end = 0;
     std::iter::from_fn(move || {
-        let start = next_digit(text, end)?;
+        let start = end + text.as_bytes()[end..].iter().position(u8::is_ascii_digit)?;
         end = start;
         loop {
-            end += text[end..].find(|c| !is_digit(c)).unwrap_or(text.len() - end);
-            let mut next = text[end..].chars();
-            match (next.next(), next.next()) {
-                (Some(mark), Some(after)) if joins(mark) && is_digit(after) => end += mark.len_utf8(),
-                _ => return Some(start..end),
+            end += first_digits(&text[end..]).len();
+            match text[end..].strip_prefix(marks).filter(|rest| rest.starts_with(is_digit)) {
+                Some(rest) => end = text.len() - rest.len(),
+                None => return Some(start..end),
             }
         }
     })

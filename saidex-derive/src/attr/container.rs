@@ -10,6 +10,7 @@ pub struct ContainerOptions {
     pub invariants: Vec<Hook>,
     pub grounded: Option<Grounded>,
     pub refusal: Option<Hook>,
+    pub spellings: Option<Hook>,
     pub allow_unknown: Option<Ident>,
     pub bound: Option<Punctuated<WherePredicate, Token![,]>>,
     pub krate: Option<Path>,
@@ -25,6 +26,7 @@ impl ContainerOptions {
                 "allow_unknown" => options.allow_unknown = Some(flag(name, input)?),
                 "grounded" => options.grounded = Some(Grounded::parse(name, input)?),
                 "refusal" => options.refusal = Some(Hook::parse(name, input)?),
+                "spellings" => options.spellings = Some(Hook::parse(name, input)?),
                 "bound" => {
                     let predicates: LitStr = value(name, input, "\"T: Extract\"")?;
                     options.bound = Some(predicates.parse_with(Punctuated::parse_terminated)?);

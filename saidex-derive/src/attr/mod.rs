@@ -26,7 +26,7 @@ struct Place {
 
 const CONTAINER: Place = Place {
     name: "a struct or an enum",
-    options: &["description", "invariant", "grounded", "refusal", "allow_unknown", "bound", "crate"],
+    options: &["description", "invariant", "grounded", "spellings", "refusal", "allow_unknown", "bound", "crate"],
 };
 const VARIANT: Place = Place { name: "a variant", options: &["description", "allow_unknown"] };
 const FIELD: Place = Place {

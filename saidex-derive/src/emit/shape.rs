@@ -23,6 +23,10 @@ pub fn shape(container: &Container<'_>) -> TokenStream {
         }
         None => container.variants.iter().map(|each| variant(container, each)).collect(),
     };
+    let spellings = container.options.spellings.as_ref().map_or(quote!(__saidex::None), |hook| {
+        let path = &hook.path;
+        quote!(__saidex::Some(#path))
+    });
     quote! {
         &__saidex::Shape::Named(&__saidex::Named {
             name: #name,
@@ -30,6 +34,7 @@ pub fn shape(container: &Container<'_>) -> TokenStream {
             id: __saidex::TypeId::of::<Self>,
             tagging: __saidex::Tagging::#tagging,
             variants: &[#(__saidex::Variant { #variants ..__saidex::Variant::PLAIN }),*],
+            spellings: #spellings,
         })
     }
 }

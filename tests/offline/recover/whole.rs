@@ -113,10 +113,9 @@ async fn a_right_answer_that_withdraws_and_changes_is_accepted_once_it_is_confir
     let mut invented = with(&with(&right, "total", 11), "summary", "Parts and a pen");
     invented["lines"].as_array_mut().unwrap().insert(1, json!({"name": "Pen", "qty": 5}));
     let (run, _) = run::<false>(&text, &[&invented, &right, &right]).await;
-    assert_eq!(
-        (json!(run.result.unwrap()), run.stats.outcome, run.stats.flags().count()),
-        (right, Outcome::Accepted, 0)
-    );
+    assert_eq!((json!(run.result.unwrap()), run.stats.outcome), (right, Outcome::Accepted));
+    // Only the model's word says that the pen was made up.
+    assert_eq!(Vec::from_iter(run.stats.flags().map(|flag| flag.code())), ["steered"]);
     let revised =
         run.stats.repairs.iter().map(|repair| (repair.kind, repair.path.to_string(), repair.replacement.is_some()));
     let expected = [("summary", true), ("lines[1]", false), ("total", true)];

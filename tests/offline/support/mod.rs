@@ -2,6 +2,7 @@
 
 #[path = "../../common/formats.rs"]
 pub mod formats;
+pub mod grounding;
 pub mod log;
 #[path = "../../common/mock.rs"]
 pub mod mock;

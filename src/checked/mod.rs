@@ -3,18 +3,21 @@
 //! Each is cleaned first, on record, and holds the cleaned text. They also parse from a string,
 //! and serialise as one.
 
+mod spellings;
+
 use std::fmt;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
 use crate::{Extract, Issue};
+use spellings::{as_address, as_code, as_country, as_currency, as_dialled, as_language};
 
 macro_rules! checked {
-    ($(#[doc = $doc:literal])* $name:ident, $description:literal, $clean:path, $check:path) => {
+    ($(#[doc = $doc:literal])* $name:ident, $description:literal, $clean:path, $check:path, $spellings:path) => {
         $(#[doc = $doc])*
         #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Extract, Serialize)]
-        #[extract(crate = crate, description = $description)]
+        #[extract(crate = crate, description = $description, spellings = $spellings)]
         pub struct $name(#[extract(sanitize = $clean, validate = $check)] String);
 
         impl $name {
@@ -49,35 +52,35 @@ macro_rules! checked {
 
 checked! {
     /// A bank account number, with its country's format and its checksum checked.
-    Iban, "An IBAN, as written", compact, iban
+    Iban, "An IBAN, as written", compact, iban, as_code
 }
 checked! {
     /// A securities number, with its check digit checked.
-    Isin, "An ISIN, as written", compact, isin
+    Isin, "An ISIN, as written", compact, isin, as_code
 }
 checked! {
     /// A VAT id of the EU, the United Kingdom, Switzerland or Norway. Its country's format is checked, but no checksum.
-    VatId, "A VAT id with its country prefix, as written", compact, vat_id
+    VatId, "A VAT id with its country prefix, as written", compact, vat_id, as_code
 }
 checked! {
     /// A telephone number that its country's plan allows, in E.164 form.
-    Phone, "A phone number with its country code, starting with +", e164, phone
+    Phone, "A phone number with its country code, starting with +", e164, phone, as_dialled
 }
 checked! {
     /// An e-mail address at a public domain.
-    Email, "An e-mail address", trimmed, email
+    Email, "An e-mail address", trimmed, email, as_address
 }
 checked! {
     /// An ISO 3166-1 alpha-2 code.
-    CountryCode, "A two-letter ISO country code", upper, country
+    CountryCode, "A two-letter ISO country code", upper, country, as_country
 }
 checked! {
     /// An ISO 4217 code.
-    CurrencyCode, "A three-letter ISO currency code", upper, currency
+    CurrencyCode, "A three-letter ISO currency code", upper, currency, as_currency
 }
 checked! {
     /// An ISO 639-1 code.
-    LanguageCode, "A two-letter ISO language code", lower, language
+    LanguageCode, "A two-letter ISO language code", lower, language, as_language
 }
 
 /// What follows each country's prefix: `9` is a digit, `a` a letter and `?` either.

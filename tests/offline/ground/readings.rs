@@ -1,0 +1,187 @@
+//! Which reading of a text is likely, which is flagged, and which is none.
+
+use futures_util::FutureExt;
+use saidex::testing::Scripted;
+use saidex::{Date, Extract, Input, Locale};
+use serde_json::json;
+
+use crate::support::grounding::Found::{Flagged, Likely, Rejected};
+use crate::support::grounding::{Exact, Fuzzy, Plain, check, run};
+
+#[test]
+fn marks_and_spaces() {
+    check::<Plain<f64>, _>(&[
+        (1250.0, "Total 1 250,00", Likely("1 250,00")),
+        (250.0, "Total 1 250,00", Flagged("250,00")),
+        (250.0, "1 250 000", Rejected),
+        (2500.0, "Bureau 2 1 250,00 2 500,00", Likely("2 500,00")),
+        (2150.0, "Lampe 2 150,00 300,00", Flagged("2 150,00")),
+        (1.799, "Diesel 1,799 €/l, Summe 54,20 €", Likely("1,799")),
+        (1799.0, "Diesel 1,799 €/l, Summe 54,20 €", Flagged("1,799")),
+        (3.142, "pi is 3.142", Likely("3.142")),
+        (3142.0, "pi is 3.142", Flagged("3.142")),
+        (1250.0, "name,total\nPen,\"1,250.00\"\n", Likely("1,250.00")),
+        (250.0, "name,total\nPen,\"1,250.00\"\n", Rejected),
+        (300.0, "a,b\n1,250\n2,300\n", Likely("300")),
+        (300.0, "Total 1,250\nTax 2,300\n", Rejected),
+        (2026.0, "am 17.05.2026", Likely("2026")),
+        (19.0, "COVID-19", Flagged("19")),
+    ]);
+}
+
+#[test]
+fn signs() {
+    check::<Plain<f64>, _>(&[
+        (1200.0, "Net loss (1,200)\n", Flagged("1,200")),
+        (500.0, "five hundred dollars ($500.00).", Likely("500.00")),
+        (7.5, "VAT (7.5%) 1.20", Likely("7.5")),
+        (-5.0, "Discount 5.00", Rejected),
+        (45.0, "Balance 45.00 € -", Likely("45.00")),
+        (0.0, "Rounding -0.00", Likely("0.00")),
+    ]);
+}
+
+#[test]
+fn scales_and_fractions() {
+    check::<Plain<f64>, _>(&[
+        (2.5e6, "2,5 Mio. Euro", Likely("2,5")),
+        (2e9, "2 mil millones", Likely("2")),
+        (5e6, "5 ล้านบาท", Likely("5")),
+        (250e3, "TEUR 250", Likely("250")),
+        (120e3, "120 k€", Likely("120")),
+        (1.2e8, "1億2,000万円", Likely("1億2,000万")),
+        (35e6, "三千五百万元", Likely("三千五百万")),
+        (520e3, "Rupees Five Lakh Twenty Thousand", Likely("Five Lakh Twenty Thousand")),
+        (383e3, "£'000\nSales 383", Likely("383")),
+        (383e6, "単位：百万円\n売上 383", Likely("383")),
+        (383e6, "Sales 383\n(€m)", Flagged("383")),
+        (383e6, "Sales 383, of 5 million", Rejected),
+        (20.0, "a $20 bill", Likely("20")),
+        (2.99, "Milch 2,99 € B", Likely("2,99")),
+        (5e3, "5 min", Rejected),
+        (1.5, "1 1/2 cups", Likely("1 1/2")),
+        (2.0, "take 1/2 tablet", Flagged("2")),
+        (0.75, "¾ inch", Likely("¾")),
+    ]);
+}
+
+#[test]
+fn dates() {
+    check::<Plain<Date>, _>(&[
+        ("2025-12-30", "30 December to 2 January 2026", Likely("30 December")),
+        ("2026-03-30", "March 30 - April 2, 2026", Likely("March 30")),
+        ("2026-03-01", "vom 1.-3.3.2026", Likely("1")),
+        ("2026-03-01", "3/1-3/15/2026", Likely("3/1")),
+        ("2026-03-21", "the twenty-first of March 2026", Likely("twenty-first of March 2026")),
+        ("2026-03-01", "1 มีนาคม 2569", Likely("1 มีนาคม 2569")),
+        ("2026-03-01", "民國115年3月1日", Likely("民國115年3月1")),
+        ("2026-03-01", "2026. március 1.", Likely("2026. március 1")),
+        ("2026-03-02", "Room 2, 3 March 2026", Flagged("2, 3 March")),
+        ("2026-03-30", "at 10:30 - 31 March 2026", Rejected),
+    ]);
+}
+
+#[test]
+fn a_match_cuts_nothing_and_keeps_its_marks() {
+    check::<Plain<String>, _>(&[
+        ("London", "a London-based firm", Likely("London")),
+        ("Smith", "Ann Smith-Jones", Rejected),
+        ("2041", "INV-2041-07", Rejected),
+        ("kg", "5kg", Likely("kg")),
+        ("12", "12B High St", Rejected),
+        ("acme.com", "john@acme.com", Rejected),
+        ("john@acme.com", "Ann,john@acme.com,Leeds", Likely("john@acme.com")),
+        ("5552671999", "555-267-1999", Likely("555-267-1999")),
+        ("123456789", "1234567.89", Rejected),
+        ("notable", "no table", Rejected),
+        ("$500", "R$500", Rejected),
+        ("> 5 mg", "> 5 mg", Likely("> 5 mg")),
+        ("> 5 mg", "dose < 5 mg", Rejected),
+    ]);
+    check::<Exact<String>, _>(&[
+        ("(Ann)", "to (Ann).", Likely("(Ann)")),
+        ("<b>Ann</b>", "<b>Ann</b>", Likely("<b>Ann</b>")),
+    ]);
+}
+
+#[test]
+fn a_text_may_wrap_inside_its_column() {
+    let page = "Bill to: Acme Tools     Ship to: North Depot\n         12 High St              4 Dock Road\n";
+    let is_found = |address: &str| run::<Plain<String>>(&json!({"value": address}), page, Locale::new()).result.is_ok();
+    assert!(is_found("Acme Tools, 12 High St") && is_found("North Depot, 4 Dock Road"));
+    assert!(!is_found("Acme Tools, 4 Dock Road") && !is_found("Acme 12 High St"));
+}
+
+#[test]
+fn a_slip_never_changes_the_meaning() {
+    let lease = |word| format!("The party of the second part shall be held {word} under the terms above");
+    for (ours, theirs) in [
+        ("employer", "employee"),
+        ("typical", "atypical"),
+        ("legal", "illegal"),
+        ("enable", "unable"),
+        ("million", "billion"),
+        ("either", "neither"),
+        ("micro", "macro"),
+        ("5 mmol", "5 umol"),
+        ("liable", "not liable"),
+    ] {
+        check::<Fuzzy, _>(&[(&*lease(ours), &lease(theirs), Rejected), (&*lease(theirs), &lease(ours), Rejected)]);
+    }
+    check::<Fuzzy, _>(&[
+        ("Walgreens", "at Valgreens", Likely("Valgreens")),
+        ("received goods", "recieved goods", Likely("recieved goods")),
+    ]);
+}
+
+#[test]
+fn many_values_are_found_as_a_few_are() {
+    let name = |row: usize| format!("Widget model number {row}");
+    let text = Vec::from_iter((0..500).map(|row| name(row).replace("model", "mo-\ndel"))).join("\n");
+    let names = Vec::from_iter((0..501).map(name));
+    let run = run::<Plain<Vec<String>>>(&json!(names), text, Locale::new());
+    assert_eq!(Vec::from_iter(run.stats.issues.iter().map(|issue| issue.path().to_string())), ["[500]"]);
+}
+
+#[test]
+fn a_search_that_is_given_up_does_not_say_that_the_value_is_missing() {
+    let run = run::<Fuzzy>(&json!({"value": "same ".repeat(2000) + "end"}), "same ".repeat(20_000), Locale::new());
+    assert_eq!(run.stats.issues[0].code(), "search_limit");
+}
+
+#[test]
+fn an_input_can_have_its_own_locale() {
+    let read = |input: Input| {
+        let model = Scripted::new([r#""03/04/2026""#]);
+        let extractor = Plain::<Date>::extractor(&model).locale(Locale::new().month_first());
+        extractor.extract(input).now_or_never().unwrap().unwrap().0.to_string()
+    };
+    let (input, british) = (Input::from("Due 03/04/2026"), Locale::new().day_first());
+    assert_eq!([read(input.clone()), read(input.clone().locale(british))], ["2026-03-04", "2026-04-03"]);
+    assert_eq!(read(input.clone().locale(Locale::new().decimal_comma())), "2026-03-04");
+    assert!(!input.clone().locale(british).fingerprint().matches(&input.fingerprint().to_string()));
+}
+
+#[cfg(feature = "checked")]
+#[test]
+fn a_checked_type_is_found_by_its_value() {
+    use saidex::checked::{CountryCode, CurrencyCode, LanguageCode, Phone, VatId};
+
+    check::<Plain<VatId>, _>(&[("BE0123456789", "BTW BE 0123.456.789", Likely("BE 0123.456.789"))]);
+    check::<Plain<Option<Phone>>, _>(&[
+        ("+442079460958", "Tel 020 7946 0958", Likely("020 7946 0958")),
+        ("+12079460958", "Tel +44 20 7946 0958", Rejected),
+    ]);
+    check::<Plain<CurrencyCode>, _>(&[
+        ("USD", "5 million dollars", Likely("dollars")),
+        ("USD", "US$5", Likely("US$")),
+        ("USD", "R$ 5", Rejected),
+        ("EUR", "5 eur", Likely("eur")),
+    ]);
+    check::<Plain<CountryCode>, _>(&[
+        ("GB", "Leeds, United Kingdom", Likely("United Kingdom")),
+        ("DE", "Made in Germany", Likely("Germany")),
+        ("IT", "it is", Rejected),
+    ]);
+    check::<Plain<LanguageCode>, _>(&[("de", "written in German", Likely("German"))]);
+}
