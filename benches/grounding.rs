@@ -1,10 +1,10 @@
 //! Grounding many values in a 1 MB source, beside normalising that source once, and a few in 1 KB,
-//! beside not grounding them.
+//! beside not grounding them. Fuzzy quotations and a stream of items each run at two sizes, to show that time is linear.
 
 use std::fmt::Write;
 
 use divan::Bencher;
-use futures_util::FutureExt;
+use futures_util::{FutureExt, StreamExt};
 use saidex::testing::Scripted;
 use saidex::{Date, Extract};
 use serde_json::{Value, json};
@@ -62,6 +62,43 @@ fn large(bencher: Bencher, names_amounts_dates: [usize; 3]) {
 #[divan::bench(types = [Ungrounded, Grounded, Exact], min_time = 1)]
 fn small<T: Extract>(bencher: Bencher) {
     extract::<T>(bencher, ledger(1000, [3, 3, 3]));
+}
+
+#[derive(Extract)]
+struct Quotations(#[extract(grounded(fuzzy))] Vec<String>);
+
+/// Twenty quotations of 300 characters for each 300 KB, with one typo in each.
+#[divan::bench(args = [300_000, 3_000_000], min_time = 1)]
+fn fuzzy(bencher: Bencher, bytes: usize) {
+    let (text, _) = ledger(bytes, [0; 3]);
+    let lines = Vec::from_iter(text.lines());
+    let quotation = |lines: &[&str]| lines[..3].join(" ").replacen("supplier", "suplier", 1);
+    let reply = Value::from_iter(lines.chunks_exact(lines.len() * 15_000 / bytes).map(quotation));
+    extract::<Quotations>(bencher, (text.clone(), reply.to_string()));
+}
+
+#[derive(Extract)]
+#[extract(grounded)]
+struct Item {
+    name: String,
+    quantity: u32,
+    price: f64,
+}
+
+/// One item for each 100 bytes. All have the same first words, and a third of them the same quantity.
+#[divan::bench(args = [1000, 10_000], min_time = 1)]
+fn stream_items(bencher: Bencher, items: usize) {
+    let row =
+        |row: usize| (format!("Stainless steel bolt, type {row}"), row % 3 + 1, (row * 37 % 9000 + 100) as f64 / 100.0);
+    let line = |(name, quantity, price)| format!("{name:<70}{quantity:>10}{price:>19.2}\n");
+    let item = |(name, quantity, price)| json!({"name": name, "quantity": quantity, "price": price});
+    let text = String::from_iter((0..items).map(row).map(line));
+    let reply = Value::from_iter((0..items).map(row).map(item)).to_string();
+    let runtime = tokio::runtime::Builder::new_current_thread().build().unwrap();
+    bencher.bench(|| {
+        let stream = Vec::<Item>::extractor(&Scripted::new([&reply]).delta_chars(16)).stream_items(&text);
+        assert_eq!(runtime.block_on(stream.map(Result::unwrap).count()), items);
+    });
 }
 
 fn extract<T: Extract>(bencher: Bencher, (text, reply): (String, String)) {

@@ -24,7 +24,8 @@ OTHER_CURRENCIES = [("Euro", True), ("euro", True), ("euros", True), ("Fr", Fals
 FIND = """
 /// The row of a table that has this key.
 pub(crate) fn find<R>(table: &'static [R], key: &str, key_of: impl Fn(&R) -> &'static str) -> Option<&'static R> {
-    table.get(table.binary_search_by(|row| key_of(row).cmp(key)).ok()?)
+    // The first byte settles most comparisons, which a call to `memcmp` would make slow.
+    table.get(table.binary_search_by(|row| key_of(row).bytes().cmp(key.bytes())).ok()?)
 }
 """
 OUTPUT = pathlib.Path(__file__).parent.parent / "src/spelling/cldr.rs"

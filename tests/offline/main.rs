@@ -20,6 +20,7 @@ mod decode {
     #[cfg(feature = "checked")]
     mod checked;
     mod conversions;
+    mod doubtful;
     mod foreign;
     mod unions;
 }

@@ -13,6 +13,11 @@ impl<'c> Findings<'c> {
         self.context
     }
 
+    /// The run's context, for a rule of reading that does not apply without one.
+    pub(crate) fn context(&self) -> Option<&'c Context> {
+        self.context
+    }
+
     pub(crate) fn skip(&mut self, check: &'static str) {
         self.notes.push(Note::Skipped(SkippedCheck { path: Path::default(), check: check.into() }));
     }

@@ -7,6 +7,8 @@ use crate::issue::{Issue, IssueKind, RepairKind};
 use crate::schema::XML_ITEM;
 use crate::shape::Shape;
 use crate::spelling::name::{is_one_of, is_plural};
+use crate::spelling::number::is_digits;
+use crate::spelling::numerals::first_digits;
 use crate::syntax::{Kind, Node};
 
 /// So that a long list of small nodes cannot reserve much for items that will not decode.
@@ -62,6 +64,10 @@ impl Decoder<'_> {
             && members.clone().count() != len
         {
             return Err(self.wrong_length(node, len));
+        }
+        if matches!(T::SHAPE, Shape::Integer(..) | Shape::Number) && may_group_digits(node) {
+            let message = "its commas may be inside numbers: write each number without grouping";
+            return Err(self.fail(node, || Issue::of(IssueKind::Ambiguous, message)));
         }
         let mut items = Vec::with_capacity(members.clone().take(MAX_RESERVED_ITEMS).count());
         self.each_item(node, members, |item, _| items.push(item))?;
@@ -201,4 +207,19 @@ fn can_stand_alone(node: Node<'_>, item: &'static Shape) -> bool {
             is_written(node) && !node.text().contains([',', ';', '\n', '，', '、']) && !is_one_of(node.text(), NOTHING)
         }
     }
+}
+
+/// Whether a list spaces some commas and not others, and those others could group digits: `[1,200, 2,500]`.
+fn may_group_digits(list: Node<'_>) -> bool {
+    let (mut has_spaced, mut has_tight) = (false, false);
+    for (first, second) in list.items().zip(list.items().skip(1)).filter(|_| list.kind() == Kind::List) {
+        if second.offset() > first.offset() + first.source().len() + 1 {
+            has_spaced = true;
+        } else if is_digits(first.source().trim_start_matches('-')) && first_digits(second.source()).len() == 3 {
+            has_tight = true;
+        } else {
+            return false;
+        }
+    }
+    has_spaced && has_tight
 }

@@ -9,6 +9,7 @@ use jiff::civil::Date;
 use super::{Decoded, Decoder, Miss};
 use crate::draft::{Edit, Form};
 use crate::issue::{Issue, IssueKind, RepairKind};
+use crate::source::Context;
 use crate::spelling::name::{is_no_text_in_markup, is_placeholder};
 use crate::spelling::{self, Locale, Unreadable, date, number};
 use crate::syntax::{Kind, Node};
@@ -19,7 +20,29 @@ const LITERALS: &[&str] = &["null", "nil", "none", "undefined", "nan", "infinity
 impl Decoder<'_> {
     #[inline]
     pub(super) fn text<'n>(&mut self, node: Node<'n>) -> Decoded<&'n str> {
-        if node.kind() == Kind::Text { Ok(node.text()) } else { self.unquoted_text(node) }
+        match node.kind() {
+            Kind::Text if node.is_rewritten() => self.escaped_text(node),
+            Kind::Text => Ok(node.text()),
+            _ => self.unquoted_text(node),
+        }
+    }
+
+    /// Models garble the escapes of accented letters, so that `\u00f6` becomes `\u0000f6`.
+    #[inline(never)]
+    fn escaped_text<'n>(&mut self, node: Node<'n>) -> Decoded<&'n str> {
+        let is_control = |byte: &u8| matches!(byte, 0..=7 | 0x0B | 0x0E..=0x1F);
+        let is_made_up = |context: &Context| {
+            let control = node.text().bytes().find(is_control);
+            control.is_some_and(|control| {
+                !context.sources.iter().any(|source| source.text().contains(char::from(control)))
+            })
+        };
+        if self.findings.context().is_some_and(is_made_up) {
+            let message =
+                "holds a control character that the document lacks: write each letter as it is, with no escape";
+            return Err(self.fail(node, || Issue::of(IssueKind::Invalid, message)));
+        }
+        Ok(node.text())
     }
 
     #[inline(never)]

@@ -49,7 +49,7 @@ impl Decoder<'_> {
     fn choose<'n>(&mut self, node: Node<'n>, shape: &'static Shape) -> Decoded<Choice<'n>> {
         let named = shape.named();
         if named.tagging == Tagging::External && !node.kind().has_keys() {
-            if !is_written(node) && (self.strict || node.kind() != Kind::Number) {
+            if !is_written(node) && (self.strict || !matches!(node.kind(), Kind::Number | Kind::True | Kind::False)) {
                 return Err(Miss::Form);
             }
             let index = self.variant_named(node, named)?;
@@ -144,7 +144,13 @@ impl Decoder<'_> {
             let index = named.variants.iter().position(|variant| variant.other && is_unlisted && is_value)?;
             Some((index, Some(RepairKind::OtherVariant)))
         };
-        let found = is_name.then(|| find_variant(text, named, self.strict).or_else(other)).flatten();
+        let found = match name.kind() {
+            // A bare `TRUE` may be the label of a verdict.
+            Kind::True | Kind::False if !self.strict => {
+                find_variant(text, named, false).map(|(index, _)| (index, Some(RepairKind::Variant)))
+            }
+            _ => is_name.then(|| find_variant(text, named, self.strict).or_else(other)).flatten(),
+        };
         let Some((index, repair)) = found else {
             return Err(self.fail(name, || Issue::expecting(IssueKind::Enum, named.choices())));
         };

@@ -76,7 +76,7 @@ pub enum RepairKind {
     Date,
     /// Kept a bare number's spelling as text.
     Text,
-    /// Read an empty XML element, or the word `null` in one, as no value.
+    /// Read an empty XML element, or a word such as `null` or `N/A` that the document lacks, as no value.
     Null,
     /// Gave a field its default in place of null.
     Default,

@@ -307,8 +307,12 @@ impl Finder<'_> {
             return Some(if is_rival { Role::Rival } else { Role::Answer });
         }
         let layout = self.layout(span.clone());
+        // Beside a list of plain values, an object that holds no list is about something else.
+        let is_unrelated = self.shape.item().is_some_and(|item| !item.takes_any_key())
+            && node.descendants().all(|inner| inner.kind() != Kind::List);
         let is_answer = match node.kind() {
             _ if layout == Layout::Attached => return None,
+            Kind::Object if is_unrelated && layout == Layout::Alone => return Some(Role::Possible),
             Kind::Object => layout > Layout::Inline || !looks_like_prose(),
             // A quoted line among others may be a quotation.
             Kind::Text => layout == Layout::Alone || is_encoded(node, self.shape),

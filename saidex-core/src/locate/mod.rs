@@ -6,6 +6,7 @@
 mod candidates;
 mod echo;
 mod envelope;
+mod example;
 mod incremental;
 mod label;
 mod layout;
@@ -57,6 +58,21 @@ pub(crate) fn read(
     let reader = CandidateReader { view: View::new(text, &scan.tape), shape, options };
     let (mut answer, span) = reader.agreed(&found, attempt)?;
     outside::check(text, &scan.pieces, &found, shape, options.syntax).map_err(|fault| fault.to_issue(text))?;
+    let is_example = |first: &Candidate, context| {
+        shape.innermost_item().is_keyed()
+            && example::is_example(text, span.clone(), reader.view.node(first.node), context)
+    };
+    if found
+        .iter()
+        .find(|candidate| candidate.span == span)
+        .zip(options.context)
+        .is_some_and(|(first, context)| is_example(first, context))
+    {
+        return Err(Issue::of(
+            IssueKind::NoAnswer,
+            "the reply holds only an example: give the answer alone, with nothing around it",
+        ));
+    }
     let surroundings =
         [0..span.start, span.end..text.len()].into_iter().filter(|around| !text[around.clone()].trim().is_empty());
     answer.report.repairs.extend(surroundings.map(|around| written(RepairKind::Surroundings, text, around)));

@@ -4,7 +4,8 @@
 
 /// The row of a table that has this key.
 pub(crate) fn find<R>(table: &'static [R], key: &str, key_of: impl Fn(&R) -> &'static str) -> Option<&'static R> {
-    table.get(table.binary_search_by(|row| key_of(row).cmp(key)).ok()?)
+    // The first byte settles most comparisons, which a call to `memcmp` would make slow.
+    table.get(table.binary_search_by(|row| key_of(row).bytes().cmp(key.bytes())).ok()?)
 }
 
 /// A folded name, a bit for each month that it names, and whether a reply may use it.

@@ -22,7 +22,8 @@ impl Currency {
         let listed = |mark| cldr::find(CURRENCIES, mark, |row| row.0).map(|row| Self { has_decimal_comma: row.1 });
         match mark.chars().last()? {
             last if is_symbol(last) => listed(mark).or(Some(Self { has_decimal_comma: false })),
-            _ => listed(mark).filter(|_| mark.len() > 1),
+            _ if mark.len() == 1 || (mark.len() > MAX_CHARS && mark.is_ascii()) => None,
+            _ => listed(mark),
         }
     }
 

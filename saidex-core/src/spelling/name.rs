@@ -1,6 +1,9 @@
 //! When two spellings are the same key, variant or type name.
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::is_blank;
+use super::letters::is_accent;
 
 fn is_separator(c: char) -> bool {
     matches!(c, '_' | '-') || is_blank(c)
@@ -8,10 +11,17 @@ fn is_separator(c: char) -> bool {
 
 fn key_letters(key: &str) -> impl Iterator<Item = char> {
     // Markdown's `\_` leaves a backslash.
-    key.chars().filter(|&c| !is_separator(c) && c != '\\').flat_map(char::to_lowercase)
+    plain_letters(key).filter(|&c| !is_separator(c) && c != '\\')
 }
 
-/// Keys match without regard to case, spaces, `_` and `-`.
+/// The characters in lower case, without accents, and with one form of the apostrophe.
+fn plain_letters(text: &str) -> impl Iterator<Item = char> {
+    let (ascii, other) = if text.is_ascii() { (text, "") } else { ("", text) };
+    let other = other.nfd().filter(|&c| !is_accent(c)).flat_map(char::to_lowercase);
+    ascii.chars().map(|c| c.to_ascii_lowercase()).chain(other.map(|c| if c == '’' { '\'' } else { c }))
+}
+
+/// Keys match without regard to case, accents, spaces, `_` and `-`.
 pub(crate) fn same_key(a: &str, b: &str) -> bool {
     // The first letters settle nearly every comparison.
     match (a.as_bytes().first(), b.as_bytes().first()) {
@@ -22,12 +32,12 @@ pub(crate) fn same_key(a: &str, b: &str) -> bool {
     }
 }
 
-/// Variants match without regard to case and padding. One separator may stand for another, but
+/// Variants match without regard to case, accents and padding. One separator may stand for another, but
 /// none is dropped: `A-` is not the grade `A`.
 pub(crate) fn same_variant(a: &str, b: &str) -> bool {
     fn letters(text: &str) -> impl Iterator<Item = char> {
         let unified = |c| if is_separator(c) { '_' } else { c };
-        text.trim_matches(is_blank).chars().map(unified).flat_map(char::to_lowercase)
+        plain_letters(text.trim_matches(is_blank)).map(unified)
     }
     letters(a).eq(letters(b))
 }

@@ -1,5 +1,6 @@
 //! Numbers as text. Nothing here goes through a float.
 
+use super::numerals::is_digit;
 use super::{Amount, Locale, Unreadable};
 
 /// The marks that a reply may put on a number. Longer marks come before the marks that they start or end with.
@@ -58,6 +59,9 @@ fn strip_sign_and_currency(text: &str) -> (bool, &str) {
     fn strip_sign(text: &str) -> Option<(bool, &str)> {
         let negative = text.strip_prefix(['-', '−']).map(|rest| (true, rest));
         negative.or_else(|| text.strip_prefix('+').map(|rest| (false, rest)))
+    }
+    if text.starts_with(is_digit) && text.ends_with(is_digit) {
+        return (false, text);
     }
     let outer_sign = strip_sign(text);
     let mut body = outer_sign.map_or(text, |(_, rest)| rest);

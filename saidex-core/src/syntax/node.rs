@@ -68,6 +68,12 @@ impl<'a> Node<'a> {
         if self.cell().extra == 0 { self.source() } else { self.rewritten_text() }
     }
 
+    /// Whether a leaf says something other than its source, as one with escapes does.
+    #[inline]
+    pub(crate) fn is_rewritten(self) -> bool {
+        self.cell().extra != 0
+    }
+
     #[inline(never)]
     fn rewritten_text(self) -> &'a str {
         let cell = self.cell();

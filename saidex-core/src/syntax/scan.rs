@@ -297,6 +297,10 @@ fn is_string_line(source: Source<'_>, at: usize) -> Result<bool, Stop> {
     if !(before.is_empty() || before.ends_with('\n') || before.ends_with("</think>")) {
         return Ok(false);
     }
+    // A string in three quotes may have many lines.
+    if before.is_empty() && source.has(at, r#"""""#)? {
+        return Ok(true);
+    }
     let line = source.text[at + 1..line_end(source, at)?].trim_end_matches(|c| c == '`' || is_blank(c));
     let mut escaped = false;
     let closing = line.find(|c| {

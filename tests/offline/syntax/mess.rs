@@ -133,7 +133,7 @@ impl Mess {
 /// The last partial value, and the result.
 fn streamed(reply: &str, strategy: Asking, delta_chars: usize) -> (String, Option<Invoice>) {
     let model = Scripted::new([reply]).delta_chars(delta_chars);
-    let mut stream = Invoice::extractor(&model).strategy(strategy).attempts(1).stream("text");
+    let mut stream = Invoice::extractor(&model).strategy(strategy).attempts(1).stream(format!("null {reply}"));
     let mut last = String::new();
     loop {
         match futures_util::FutureExt::now_or_never(stream.next()).unwrap().unwrap() {

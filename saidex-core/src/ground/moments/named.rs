@@ -8,7 +8,7 @@ use crate::ground::plain::FIELD_COMMA;
 use crate::spelling::date::{FILLERS, Month};
 use crate::spelling::letters::{folded, is_letter};
 use crate::spelling::number_words::ordinal;
-use crate::spelling::numerals::{first_digits, is_digit};
+use crate::spelling::numerals::{first_digits, is_digit, last_digits};
 
 /// How far from its year the rest of a date or a range is looked for.
 const REACH_CHARS: usize = 80;
@@ -38,7 +38,8 @@ pub(super) fn read(text: &str, year: Range<usize>, mentions: &mut Mentions) {
     // A short year comes soon after its month, and most pairs of digits are no year.
     let is_near_letters =
         || text[..year.start].bytes().rev().take(8).any(|byte| byte.is_ascii_alphabetic() || !byte.is_ascii());
-    if year.len() != 4 && !(is_short && is_near_letters()) {
+    let is_fraction = || text[..year.start].strip_suffix('.').is_some_and(|whole| last_digits(whole).len() > 2);
+    if year.len() != 4 && !(is_short && !is_fraction() && is_near_letters()) {
         return;
     }
     let before = if is_short { &text[..year.start] } else { without_time(&text[..year.start]) };
@@ -161,11 +162,11 @@ fn parts(text: &str, chars: impl Iterator<Item = (usize, char)>) -> impl Iterato
                 return Some(Part { kind: Kind::Day(day), range });
             }
             let word = folded(&text[range.clone()]);
+            if let Some(month) = Month::named(&word) {
+                return Some(Part { kind: Kind::Month(month), range });
+            }
             if !FILLERS.contains(&&*word) && !ORDINAL_ENDINGS.contains(&&*word) {
-                let joiner = || JOINERS.contains(&&*word).then_some(Kind::Joiner);
-                let kind = joiner()
-                    .or_else(|| ordinal(&word).map(Kind::Day))
-                    .or_else(|| Month::named(&word).map(Kind::Month))?;
+                let kind = if JOINERS.contains(&&*word) { Kind::Joiner } else { Kind::Day(ordinal(&word)?) };
                 return Some(Part { kind, range });
             }
         }

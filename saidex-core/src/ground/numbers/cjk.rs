@@ -12,14 +12,23 @@ const PLACES: u32 = 6;
 const MYRIAD: u32 = 4;
 
 pub(super) fn all(text: &str) -> impl Iterator<Item = (Amount, Range<usize>)> {
-    let mut end = if text.is_ascii() { text.len() } else { 0 };
+    let mut end = 0;
     std::iter::from_fn(move || {
         loop {
+            // No earlier character has such a first byte.
+            let at = end + text.as_bytes()[end..].iter().position(|&byte| byte >= 0xE3)?;
+            let c = text[at..].chars().next()?;
+            if digit(c).is_none() && magnitude::of_cjk(c).is_none() {
+                end = at + c.len_utf8();
+                continue;
+            }
+            let digits =
+                &text[end..at][text[end..at].trim_end_matches(|c| is_digit(c) || c == ',' || c == '.').len()..];
             let start =
-                end + text[end..].find(|c| is_digit(c) || digit(c).is_some() || magnitude::of_cjk(c).is_some())?;
+                at - runs(digits, &['.', ',']).last().filter(|run| run.end == digits.len()).map_or(0, |run| run.len());
             let (value, length) = read(&text[start..]);
             end = start + length;
-            if let Some(value) = value.filter(|_| !text[start..end].is_ascii()) {
+            if let Some(value) = value {
                 return Some((value, start..end));
             }
         }
@@ -75,5 +84,5 @@ fn goes_on(text: &str) -> bool {
 fn digit(c: char) -> Option<u128> {
     const FORMS: [&str; 10] =
         ["〇零", "一壹壱", "二两兩贰貳弐", "三叁參", "四肆", "五伍", "六陆陸", "七柒", "八捌", "九玖"];
-    (0..).zip(FORMS).find(|(_, forms)| c >= '〇' && forms.contains(c)).map(|(value, _)| value)
+    (0..).zip(FORMS).find(|(_, forms)| forms.contains(c)).map(|(value, _)| value)
 }

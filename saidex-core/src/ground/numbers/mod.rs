@@ -53,23 +53,28 @@ impl Numbers {
     pub fn find<'w>(&self, wanted: &Amount, text: &str, locale: Locale, words: impl Fn() -> &'w Words) -> Vec<Reading> {
         let habits = || self.habits.get_or_init(|| Habits::of(text));
         let stated = || self.stated.get_or_init(|| StatedScales::of(text, words()));
-        let read = |range: &Range<usize>| {
-            let numeral = Numeral::at(text, range.clone());
-            let context = numeral.standing()?.max(sign::fit(&numeral, wanted)?);
-            let sizes =
-                grouping::sizes(&numeral, locale, &habits).into_iter().filter(|(size, _)| size.digits == wanted.digits);
-            let fits = sizes.filter_map(|(size, fit)| {
-                let power = wanted.exponent - size.exponent;
-                let own = scale::fit(&numeral, power);
-                let by_heading = || stated().fit(power, range.start).filter(|_| !scale::is_scaled(&numeral));
-                Some(fit.max(if power > 0 && own.is_none() { by_heading() } else { own }?))
-            });
-            Some((range.clone(), fits.min()?.max(context)))
+        let read = |scale_fit: &dyn Fn(&Numeral<'_>, i64) -> Option<Fit>| {
+            let read = |range: &Range<usize>| {
+                let numeral = Numeral::at(text, range.clone());
+                let sizes = grouping::sizes(&numeral, locale, &habits)
+                    .into_iter()
+                    .filter(|(size, _)| size.digits == wanted.digits);
+                let size = sizes
+                    .filter_map(|(size, fit)| Some(fit.max(scale_fit(&numeral, wanted.exponent - size.exponent)?)));
+                Some((range.clone(), size.min()?.max(numeral.standing()?).max(sign::fit(&numeral, wanted)?)))
+            };
+            Vec::from_iter(self.numerals.get(&wanted.digits).filter_map(read))
         };
-        let mut found = Vec::from_iter(self.numerals.get(&wanted.digits).filter_map(read));
+        let has_likely = |found: &[Reading]| found.iter().any(|(_, fit)| *fit == Fit::Likely);
+        let mut found = read(&scale::fit);
         found.extend(self.compounds.equal_to(wanted, text));
+        if !has_likely(&found) {
+            found.extend(read(&|numeral, power| {
+                (power > 0 && !scale::is_scaled(numeral)).then(|| stated().fit(power, numeral.before.len()))?
+            }));
+        }
         let is_small = wanted.digits.len() as i64 + wanted.exponent <= MAX_WORD_DIGITS;
-        if wanted.exponent >= 0 && (is_small || !found.iter().any(|(_, fit)| *fit == Fit::Likely)) {
+        if wanted.exponent >= 0 && (is_small || !has_likely(&found)) {
             let in_words = self.in_words.get_or_init(|| {
                 let mut all = Vec::new();
                 words::each(words(), text, |value, range| all.extend(Amount::scaled(value.into(), 0).zip(Some(range))));

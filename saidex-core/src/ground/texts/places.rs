@@ -8,7 +8,7 @@ use memchr::memmem;
 use super::Words;
 
 /// Sorting a source's words costs about as much as scanning it this many times.
-const MAX_SCANS: usize = 64;
+const MAX_SCANS: usize = 32;
 
 /// How many bytes from the start of each word are sorted.
 pub(super) const KEY_BYTES: usize = 16;

@@ -12,7 +12,7 @@ pub(super) use recover::skip_broken;
 use string::OpenString;
 
 use super::source::{FaultKind, Source, Stop};
-use super::{Kind, MAX_DEPTH, Tape};
+use super::{Kind, MAX_DEPTH, Tape, View};
 use crate::issue::RepairKind;
 use crate::spelling::{is_blank, number};
 
@@ -231,6 +231,10 @@ impl Reader {
             return FaultKind::Unexpected.stop(self.at);
         }
         if self.tuples | self.doubled != 0 {
+            // `(12.50)` is a negative amount or a plain one. A tuple of one has a comma.
+            if closer == ')' && self.expect == Expect::Separator && has_one_member(tape, self.container) {
+                return FaultKind::Unexpected.stop(self.at);
+            }
             end = self.close_irregular(source, closer, end)?;
         } else if closer != if self.in_object { '}' } else { ']' } {
             return FaultKind::Unexpected.stop(self.at);
@@ -270,6 +274,10 @@ impl Reader {
         self.doubled &= !self.depth_bit();
         Ok(end)
     }
+}
+
+fn has_one_member(tape: &Tape, container: u32) -> bool {
+    View::new("", tape).node(container + 1).end() == tape.len()
 }
 
 #[inline]

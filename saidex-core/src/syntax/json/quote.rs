@@ -104,6 +104,10 @@ impl Around<'_> {
         if self.starts_member(self.next_at, place)? {
             return Ok(Some(Role::Closes));
         }
+        // In `["Route 66" Main Street"]`, a comma and a quote may be lost before the capital.
+        if !place.in_object && self.is_spaced && self.next.is_uppercase() {
+            return Ok(None);
+        }
         let is_inches = self.before.is_ascii_digit() && (!is_doubled || self.ends_after_next()?);
         let is_possessive = matches!(self.quote, '\'' | '’') && self.before == 's' && self.next.is_alphabetic();
         Ok(((is_inches || is_possessive) && self.next != ':').then_some(Role::Mark))

@@ -11,6 +11,8 @@ use crate::syntax::{Kind, Tape};
 #[derive(Debug)]
 pub(super) struct OpenString {
     opening: char,
+    /// Whether it opened with three quotes, as Python's strings may.
+    is_tripled: bool,
     start: usize,
     /// Where its text starts in the tape's buffer.
     decoded_from: usize,
@@ -60,6 +62,7 @@ impl Reader {
         tape.expect_rewrites();
         let string = OpenString {
             opening,
+            is_tripled: false,
             start,
             decoded_from: tape.rewritten.len(),
             in_quotation: false,
@@ -94,7 +97,7 @@ impl Reader {
             Err(fault) => return Err(fault),
         };
         string.escapes.settle(tape, source, string.start..self.at, string.decoded_from)?;
-        let end = self.at + closing.len_utf8();
+        let end = self.at + if string.is_tripled { 3 } else { closing.len_utf8() };
         if is_key {
             string.push(Kind::Key, self.at, tape);
             (self.at, self.expect) = (end, Expect::Colon);
@@ -131,6 +134,20 @@ impl Reader {
                 if !std::mem::replace(&mut string.has_raw_control, true) {
                     tape.repair(RepairKind::Unescaped, span.clone());
                 }
+            } else if self.at == string.start
+                && !string.is_tripled
+                && matches!(c, '"' | '\'')
+                && source.has(self.at - 1, tripled(c))?
+                && source.peek(self.at + 2)? != Some(c)
+            {
+                tape.repair(RepairKind::Quotes, self.at..self.at + 2);
+                (string.is_tripled, string.start, self.at) = (true, self.at + 2, self.at + 2);
+                continue;
+            } else if string.is_tripled {
+                // Of four quotes, the first is text.
+                if source.has(self.at, tripled(c))? && source.peek(self.at + 3)? != Some(c) {
+                    return Ok(c);
+                }
             } else {
                 let place = quote::Place {
                     in_object: self.in_object,
@@ -155,6 +172,10 @@ impl OpenString {
         let cell = tape.rewritten_cell(kind, self.start..end, self.decoded_from..tape.rewritten.len());
         tape.cells.push(cell);
     }
+}
+
+fn tripled(quote: char) -> &'static str {
+    if quote == '"' { r#"""""# } else { "'''" }
 }
 
 /// The first `"`, `\` or control character from `at`, or the end. It tests eight bytes at a time.

@@ -120,9 +120,9 @@ fn classify(word: &str) -> (Kind, Option<RepairKind>) {
         "null" => (Kind::Null, None),
         "true" => (Kind::True, None),
         "false" => (Kind::False, None),
-        "None" | "undefined" => (Kind::Null, Some(RepairKind::Literal)),
-        "True" => (Kind::True, Some(RepairKind::Literal)),
-        "False" => (Kind::False, Some(RepairKind::Literal)),
+        "None" | "NULL" | "Null" | "undefined" => (Kind::Null, Some(RepairKind::Literal)),
+        "True" | "TRUE" => (Kind::True, Some(RepairKind::Literal)),
+        "False" | "FALSE" => (Kind::False, Some(RepairKind::Literal)),
         _ if number::is_json(word) => (Kind::Number, None),
         _ => (Kind::Word, Some(RepairKind::Unquoted)),
     }
