@@ -19,7 +19,7 @@ REPLY_LANGUAGES = {"en", "de", "de-AT", "fr", "es", "pt", "it"}
 REGIONAL = ["de-AT", "en-GB", "en-IN", "es-MX", "pt-PT", "ar-SY", "ar-MA", "ar-DZ"]
 # Spellings in wide use that CLDR does not list.
 OTHER_MONTHS = [("mrz", 1 << 3, True)]
-OTHER_MAGNITUDES = {"lac": 5, "lacs": 5, "mm": 6}
+OTHER_MAGNITUDES = {"lac": [5], "lacs": [5], "mm": [6], "bil": [9, 12], "bln": [9, 12], "bill": [9, 12]}
 OTHER_CURRENCIES = [("Euro", True), ("euro", True), ("euros", True), ("Fr", False), ("руб", True), ("грн", True)]
 FIND = """
 /// The row of a table that has this key.
@@ -70,7 +70,8 @@ class Cldr:
             for context in months.values():
                 for number, name in [*context["wide"].items(), *context["abbreviated"].items()]:
                     name = folded(re.sub("^(de |d’)", "", name).rstrip("."))
-                    if len(name) >= 3 and is_word(name):
+                    name = name.replace(".", "") if locale == "th" else name
+                    if (len(name) >= 3 or locale == "th") and is_word(name):
                         names[name][locale in REPLY_LANGUAGES].add(int(number))
         yield from OTHER_MONTHS
         for name, months in names.items():
@@ -84,8 +85,8 @@ class Cldr:
                 parts = re.fullmatch(r"(0+)\s?(.+)", re.sub("'\\.'|\u200f", "", pattern))
                 if parts and len(parts[2]) >= 2 and is_word(parts[2]):
                     power = len(key.split("-")[0]) - len(parts[1])
-                    votes[folded(parts[2])][power] += 1000 if locale == "en" else 10 if locale in REPLY_LANGUAGES else 1
-        votes.update({word: collections.Counter([power]) for word, power in OTHER_MAGNITUDES.items()})
+                    votes[folded(parts[2])][power] += 1000 if locale[:2] == "en" else 10 if locale in REPLY_LANGUAGES else 1
+        votes.update({word: collections.Counter(powers) for word, powers in OTHER_MAGNITUDES.items()})
         for word, powers in votes.items():
             ranked = [power for power, _ in powers.most_common(2)]
             yield word, ranked[0], ranked[-1]

@@ -1,7 +1,28 @@
 //! The ways in which documents write each checked type, given what the model wrote.
 
 use super::{compact, e164, lower, upper};
-use crate::Spelling::{self, BesideNumber, Code, Exact, Words};
+use crate::Spelling::{self, Code, Currency, Exact, Words};
+
+/// These count only beside an amount.
+const CODES_THAT_ARE_WORDS: &[&str] =
+    &["ALL", "BOB", "COP", "CUP", "GEL", "MAD", "MOP", "PEN", "RON", "SOS", "TOP", "TRY"];
+
+/// What people write at home, where that is not the standard symbol or the English name.
+const LOCAL_MARKS: &[(&str, &str)] = &[
+    ("CHF", "Fr SFr Franken"),
+    ("CNY", "元 人民币 RMB renminbi yuan"),
+    ("GBP", "pound pounds"),
+    ("INR", "Rs"),
+    ("JPY", "円"),
+    ("KRW", "원"),
+    ("PKR", "Rs"),
+    ("RUB", "руб рублей"),
+    ("THB", "บาท"),
+    ("TRY", "TL"),
+    ("TWD", "元"),
+    ("UAH", "грн"),
+    ("VND", "đ đồng"),
+];
 
 pub(super) fn as_code(text: &str) -> Vec<Spelling> {
     vec![Code(compact(text))]
@@ -38,14 +59,19 @@ pub(super) fn as_country(text: &str) -> Vec<Spelling> {
 pub(super) fn as_currency(text: &str) -> Vec<Spelling> {
     let code = upper(text);
     let Some(currency) = iso_currency::Currency::from_code(&code) else { return vec![Words(code)] };
-    let (name, symbol) = (currency.name(), currency.symbol().symbol);
+    let (name, symbol, country) = (currency.name(), currency.symbol().symbol, &code[..2]);
     let unit = name.rsplit(' ').next().unwrap_or(name);
-    let mut spellings = vec![Exact(code.clone()), Words(name.into()), Words(format!("{unit}s"))];
-    // A sign such as `$` stands for a currency anywhere, and also after its country: `US$`.
-    if !symbol.contains(char::is_alphabetic) {
-        spellings.extend([0, 1, 2].map(|letters| Exact(format!("{}{symbol}", &code[..letters]))));
-    }
-    spellings.extend([code, symbol, unit.into()].map(BesideNumber));
+    let mut spellings = Vec::from([name.to_owned(), format!("{name}s"), format!("{country} {unit}s")].map(Words));
+    spellings.extend((!CODES_THAT_ARE_WORDS.contains(&&*code)).then(|| Exact(code.clone())));
+    // A sign such as `$` may follow its country: `US$`, `A$`.
+    let signs = [&code[..1], country]
+        .map(|letters| format!("{letters}{symbol}"))
+        .into_iter()
+        .filter(|_| !symbol.contains(char::is_alphabetic));
+    let local = LOCAL_MARKS.iter().filter(|(known, _)| *known == code).flat_map(|(_, marks)| marks.split(' '));
+    let marks =
+        [&*code, &symbol, unit].into_iter().chain(local).map(String::from).chain([format!("{unit}s")]).chain(signs);
+    spellings.extend(marks.map(|mark| Currency { code: code.clone(), mark }));
     spellings
 }
 

@@ -50,6 +50,8 @@ pub(crate) struct CheckReport {
     pub skipped: Vec<SkippedCheck>,
     pub flags: Vec<Issue>,
     pub spans: Vec<Span>,
+    /// Each value that grounding refused, also past the limit on issues.
+    pub ungrounded: Vec<Path>,
     /// The values whose items may stand in another order than in the reply.
     pub reordered: PathSet,
     /// The values on which an invariant failed.
@@ -212,7 +214,10 @@ impl<'c> Findings<'c> {
                     report.reordered.cut_positions(&mut span.path);
                     report.spans.push(span);
                 }
-                Err(issue) => self.note(issue),
+                Err(issue) => {
+                    report.ungrounded.extend((!issue.is_flag()).then(|| issue.path().clone()));
+                    self.note(issue);
+                }
             }
         }
         for note in self.notes {

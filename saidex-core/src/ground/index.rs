@@ -7,6 +7,7 @@ use jiff::civil::Date;
 use memchr::memmem;
 
 use super::budget::{Budget, Exhausted};
+use super::currencies;
 use super::moments::Dates;
 use super::moments::times::Times;
 use super::numbers::{self, Numbers};
@@ -17,7 +18,6 @@ use super::texts::{Needle, Places, Text, Words};
 use crate::source::Source;
 use crate::spelling::Locale;
 use crate::spelling::letters::has_no_spaces;
-use crate::spelling::numerals::is_digit;
 
 /// Scanning this many bytes costs about as much as comparing one word.
 const BYTES_PER_STEP: usize = 256;
@@ -67,9 +67,9 @@ impl<'s> Index<'s> {
                 ranges => likely(ranges),
             },
             Query::Exact(needle, text) => return self.exact(text, needle, budget),
-            Query::BesideNumber(needle) => {
+            Query::Currency(needle, code) => {
                 let ranges = needle.find(self.text(), places, budget)?;
-                likely(ranges.into_iter().filter(|range| is_beside_number(plain, range)).collect())
+                likely(ranges.into_iter().filter(|range| currencies::names(code, plain, range)).collect())
             }
             Query::Wrapped(needle) => likely(needle.find_wrapped(self.text(), places, budget)?),
             Query::Fuzzy(needle, percent) => likely(needle.find_fuzzy(*percent, self.text(), places, budget)?),
@@ -138,10 +138,4 @@ impl<'s> Index<'s> {
     fn indexed_dates(self) -> &'s Dates {
         self.parts.dates.get_or_init(|| Dates::of(&self.parts.plain.text))
     }
-}
-
-fn is_beside_number(text: &str, range: &Range<usize>) -> bool {
-    let (before, after) = (&text[..range.start], &text[range.end..]);
-    before.trim_end_matches([' ', '-', ',']).ends_with(is_digit)
-        || after.trim_start_matches([' ', '.', '-', '(']).starts_with(is_digit)
 }

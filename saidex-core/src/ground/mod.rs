@@ -5,6 +5,7 @@
 
 mod budget;
 mod claim;
+mod currencies;
 mod index;
 mod moments;
 mod numbers;

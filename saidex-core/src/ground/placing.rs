@@ -111,14 +111,25 @@ impl<'a> Placer<'a> {
                     other.source == hit.source && other.range.start < hit.range.end && hit.range.start < other.range.end
                 };
                 let is_shared = placed.iter().rev().take(WINDOW).chain([&pinned]).any(overlaps);
-                let is_out_of_order = if placed.is_empty() { hit.at > pinned.at } else { hit.at < previous.at };
-                (distance, is_shared, hit.fit != Fit::Likely, is_out_of_order, hit.at.abs_diff(previous.at))
+                let apart = |other: &Hit| {
+                    hit.at
+                        .saturating_sub(other.at + other.range.len())
+                        .max(other.at.saturating_sub(hit.at + hit.range.len()))
+                };
+                (distance, is_shared, hit.fit != Fit::Likely, apart(previous).min(apart(pinned)))
             };
             let middle = hits.partition_point(|hit| hit.position() < previous.position());
             let window = &hits[middle.saturating_sub(WINDOW)..hits.len().min(middle + WINDOW)];
             if let Some((cost, hit)) = window.iter().map(|hit| (cost(hit), hit)).min_by_key(|(cost, _)| *cost) {
                 (total, shared) = (total + cost.0, shared + usize::from(cost.1));
                 placed.push(hit);
+            }
+        }
+        // Fields with the same value take its places in their own order.
+        for field in 1..placed.len() {
+            let twin = (field.saturating_sub(WINDOW)..field).rfind(|&other| std::ptr::eq(fields[other], fields[field]));
+            if let Some(twin) = twin.filter(|&twin| placed[twin].position() > placed[field].position()) {
+                placed.swap(twin, field);
             }
         }
         (total, shared, placed)

@@ -13,7 +13,7 @@ use crate::spelling::Amount;
 pub(super) enum Query<'c> {
     Words(Needle, &'c str),
     Exact(Needle, &'c str),
-    BesideNumber(Needle),
+    Currency(Needle, &'c str),
     Wrapped(Needle),
     Fuzzy(Needle, u8),
     Number(&'c Amount),
@@ -30,7 +30,7 @@ impl<'c> Query<'c> {
             Sought::Spelled(Spelling::Words(text)) | Sought::Fuzzy(text, _) => Self::Words(Needle::new(text), text),
             Sought::Spelled(Spelling::Code(text)) => Self::Words(Needle::code(text), text),
             Sought::Spelled(Spelling::Exact(text)) => Self::Exact(Needle::new(text), text),
-            Sought::Spelled(Spelling::BesideNumber(text)) => Self::BesideNumber(Needle::new(text)),
+            Sought::Spelled(Spelling::Currency { code, mark }) => Self::Currency(Needle::new(mark), code),
             Sought::Number(amount) => Self::Number(amount),
             Sought::Label(amount) => Self::Label(amount),
             Sought::Date(date) => Self::Date(*date),

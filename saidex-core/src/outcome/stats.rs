@@ -100,7 +100,7 @@ pub struct Span {
     pub path: Path,
     /// The passage or tool. None for a plain text.
     pub source: Option<String>,
-    /// The value's first occurrence, in bytes of the text as it was supplied.
+    /// The occurrence that fits the value's item, in bytes of the text as it was supplied.
     pub range: Range<usize>,
 }
 

@@ -19,10 +19,8 @@ pub(crate) const STEERED: &str = "steered";
 pub(crate) struct Refusals(Vec<(Draft, Vec<Path>)>);
 
 impl Refusals {
-    pub fn note(&mut self, issues: &[Issue], draft: impl FnOnce() -> Option<Draft>) {
-        let refused =
-            Vec::from_iter(issues.iter().filter(|issue| issue.is_ungrounded()).map(|issue| issue.path().clone()));
-        self.0.extend((!refused.is_empty()).then(draft).flatten().map(|draft| (draft, refused)));
+    pub fn note(&mut self, refused: &[Path], draft: impl FnOnce() -> Option<Draft>) {
+        self.0.extend((!refused.is_empty()).then(draft).flatten().map(|draft| (draft, refused.to_vec())));
     }
 
     /// A flag for each refused value that the final answer lacks, or has at another scale or sign.
@@ -41,14 +39,17 @@ impl Refusals {
                 for (path, written) in rescaled(&before, &after, was_refused) {
                     flags.insert(path, ("grounding refused the same digits at another scale or sign", written));
                 }
-                if after.len() < before.len() {
-                    for (path, value) in before.iter().filter(|(path, _)| was_refused(path)) {
-                        let place = absence(path, &last, earlier).map(|place| (place, value));
-                        flags.extend(place.map(|(place, value)| {
-                            (place, ("a value was left out after grounding refused it", written(value)))
-                        }));
-                    }
-                }
+            }
+            let changes = earlier.diff(&last);
+            let changes: HashMap<&Path, Option<&Draft>> = changes
+                .iter()
+                .filter(|change| change.before.is_some())
+                .map(|change| (&change.path, change.after))
+                .collect();
+            for (path, value) in refused.iter().filter_map(|path| Some((path, earlier.get(path)?))) {
+                flags.extend(
+                    shortened(path, earlier, &changes).map(|(place, message)| (place, (message, written(value)))),
+                );
             }
         }
         let flag = |(path, (message, written)): (Path, (&'static str, String))| {
@@ -102,12 +103,39 @@ fn rescaled(before: &Values<'_>, after: &Values<'_>, was_refused: impl Fn(&Path)
     with_refused.collect()
 }
 
-/// Where the final answer shows that a value is gone: at its own place, or at the list that lost an item.
-fn absence(path: &Path, last: &Draft, earlier: &Draft) -> Option<Path> {
-    let lists = (0..path.segments().len()).map(|steps| path.prefix(steps));
-    let length = |draft: &Draft, list: &Path| draft.get(list).map_or(0, |list| list.items().len());
-    let mut shorter = lists.filter(|list| length(last, list) < length(earlier, list));
-    shorter.next().or_else(|| last.get(path).is_none_or(Draft::is_null).then(|| path.clone()))
+/// Where and how the final answer has less than a refused value: none of it, or only a part of its digits.
+fn shortened(path: &Path, earlier: &Draft, changes: &HashMap<&Path, Option<&Draft>>) -> Option<(Path, &'static str)> {
+    const LEFT_OUT: &str = "a value was left out after grounding refused it";
+    let mut around = (0..=path.segments().len()).map(|steps| path.prefix(steps));
+    let (place, after) = around.find_map(|place| changes.get(&place).map(|&after| (place, after)))?;
+    match (after, place.segments()) {
+        // The item's position may be another's now.
+        (None, [list @ .., Segment::Index(_)]) => Some((path.prefix(list.len()), LEFT_OUT)),
+        // The next item has moved up into its place.
+        (Some(after), _)
+            if let Some((list, next)) = next_item(path)
+                && changes.contains_key(&next)
+                && earlier.get(&next) == Some(after) =>
+        {
+            Some((list, LEFT_OUT))
+        }
+        (Some(after), _) if !after.is_null() && place == *path => {
+            let (refused, given) = (amount(earlier.get(path)?)?.to_string(), amount(after)?.to_string());
+            let is_part = given.len() < refused.len() && (refused.starts_with(&given) || refused.ends_with(&given));
+            is_part.then_some((place, "grounding refused a number of which these digits are a part"))
+        }
+        _ => Some((place, LEFT_OUT)),
+    }
+}
+
+/// The innermost list around a path, and the same place in its next item.
+fn next_item(path: &Path) -> Option<(Path, Path)> {
+    let mut segments = path.segments().iter().enumerate().rev();
+    let (at, index) = segments
+        .find_map(|(at, segment)| if let Segment::Index(index) = segment { Some((at, index)) } else { None })?;
+    let next =
+        path.segments()[at + 1..].iter().fold(path.prefix(at).join(index + 1), |next, key| next.join(key.clone()));
+    Some((path.prefix(at), next))
 }
 
 fn amount(value: &Draft) -> Option<Amount> {

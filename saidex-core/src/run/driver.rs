@@ -156,7 +156,7 @@ impl<'a, T> Runner<'a, T> {
         }
         let Some(rejection) = &answer.report.rejection else { return Ok(Step::Accept(answer)) };
         self.note(rejection);
-        self.refusals.note(rejection.issues(), || answer.tree());
+        self.refusals.note(&answer.report.ungrounded, || answer.tree());
         let can_patch = conversation.can_patch(&reply);
         let next = attempts.after_rejection(reply, answer, is_in_doubt, can_patch, &mut self.candidate);
         let can_be_grounded = self.context.has_text() || !self.extractor.options.toolbox.tools.is_empty();

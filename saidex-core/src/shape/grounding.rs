@@ -33,8 +33,13 @@ pub enum Spelling {
     Exact(String),
     /// These letters and digits, grouped in any way, as those of an IBAN are.
     Code(String),
-    /// These words directly before or after a number, as a currency's are.
-    BesideNumber(String),
+    /// A currency's symbol, or its name beside an amount, where no other currency's code is.
+    Currency {
+        /// The ISO 4217 code.
+        code: String,
+        /// The symbol or the name.
+        mark: String,
+    },
 }
 
 impl Grounding {

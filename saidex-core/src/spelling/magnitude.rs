@@ -34,6 +34,7 @@ pub(crate) fn of(word: &str) -> Option<Magnitude> {
     let singular = word.strip_suffix('s').filter(|stem| stem.len() > 3);
     let (word, power, other_power) = match word {
         "k" => (word, 3, 3),
+        "l" => (word, 5, 5),
         "m" => (word, 6, 6),
         "b" => (word, 9, 9),
         "t" => (word, 12, 12),

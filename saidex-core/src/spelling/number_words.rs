@@ -27,6 +27,7 @@ const ORDINALS: [&str; 20] = [
 pub(crate) enum Term {
     Value(u64),
     Times(u64),
+    Half,
     /// A part of a longer number that we cannot read, such as "trente".
     Unknown,
 }
@@ -62,6 +63,7 @@ pub(crate) fn term(word: &str) -> Option<Term> {
         "seventy" => 70,
         "eighty" => 80,
         "ninety" => 90,
+        "dozen" => return Some(Term::Times(12)),
         "hundred" => return Some(Term::Times(100)),
         "thousand" => return Some(Term::Times(1_000)),
         "lakh" | "lakhs" => return Some(Term::Times(100_000)),

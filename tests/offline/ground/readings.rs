@@ -25,6 +25,12 @@ fn marks_and_spaces() {
         (300.0, "a,b\n1,250\n2,300\n", Likely("300")),
         (300.0, "Total 1,250\nTax 2,300\n", Rejected),
         (2026.0, "am 17.05.2026", Likely("2026")),
+        (457.0, "INV-2026-0457", Flagged("0457")),
+        (12.5, "Prix : 12€50", Likely("12€50")),
+        (12.0, "Prix : 12€50", Flagged("12")),
+        (1234.5, "TOTAL 1, 234.50", Flagged("1, 234.50")),
+        (600.0, r#"<style>p{top:600}</style><!-- 600 --><td width="600">35</td>"#, Rejected),
+        (600.0, r#"<input size=3 value="600">"#, Likely("600")),
         (19.0, "COVID-19", Flagged("19")),
     ]);
 }
@@ -37,6 +43,10 @@ fn signs() {
         (7.5, "VAT (7.5%) 1.20", Likely("7.5")),
         (-5.0, "Discount 5.00", Rejected),
         (45.0, "Balance 45.00 € -", Likely("45.00")),
+        (-36.0, "thirty-six (36) months", Flagged("36")),
+        (-415.0, "Call (415) 555-2671", Flagged("415")),
+        (2100.0, "合計¥2,100-", Likely("2,100")),
+        (-89.0, "Lastschrift 89,00 S", Likely("89,00")),
         (0.0, "Rounding -0.00", Likely("0.00")),
     ]);
 }
@@ -61,6 +71,20 @@ fn scales_and_fractions() {
         (5e3, "5 min", Rejected),
         (1.5, "1 1/2 cups", Likely("1 1/2")),
         (2.0, "take 1/2 tablet", Flagged("2")),
+        (3.2e9, "£3.2bn", Likely("3.2")),
+        (3.2e12, "£3.2bn", Flagged("3.2")),
+        (3.2e9, "$3.2 bln", Likely("3.2")),
+        (3.2e3, "$3.2 mil", Flagged("3.2")),
+        (5e3, "R$ 5 mil", Likely("5")),
+        (3.2, "$3.2 mill", Flagged("3.2")),
+        (3.2e5, "₹3.2L", Likely("3.2")),
+        (2.99e9, "EGGS 2.99B", Flagged("2.99")),
+        (5e6, "5 × 10⁶ cells", Likely("5")),
+        (5.0, "5 x 10^6 cells", Flagged("5")),
+        (1.5e6, "one and a half million dollars", Likely("one and a half million")),
+        (5e5, "half a million", Likely("half a million")),
+        (2.0, "two and a half years, two thirds, two dozen", Rejected),
+        (1.0, "No one came", Rejected),
         (0.75, "¾ inch", Likely("¾")),
     ]);
 }
@@ -76,6 +100,10 @@ fn dates() {
         ("2026-03-01", "1 มีนาคม 2569", Likely("1 มีนาคม 2569")),
         ("2026-03-01", "民國115年3月1日", Likely("民國115年3月1")),
         ("2026-03-01", "2026. március 1.", Likely("2026. március 1")),
+        ("2025-11-09", "ngày 09 tháng 11 năm 2025", Likely("09 tháng 11 năm 2025")),
+        ("2019-05-01", "令和元年5月1日", Likely("令和元年5月1")),
+        ("2025-12-03", "二〇二五年十二月三日", Likely("二〇二五年十二月三")),
+        ("2025-01-15", "15 ม.ค. พ.ศ. 2568", Likely("15 ม.ค. พ.ศ. 2568")),
         ("2026-03-02", "Room 2, 3 March 2026", Flagged("2, 3 March")),
         ("2026-03-30", "at 10:30 - 31 March 2026", Rejected),
     ]);
@@ -96,6 +124,8 @@ fn a_match_cuts_nothing_and_keeps_its_marks() {
         ("notable", "no table", Rejected),
         ("$500", "R$500", Rejected),
         ("> 5 mg", "> 5 mg", Likely("> 5 mg")),
+        (r#"<a href="x">Ann</a>"#, r#"<a href="x">Ann</a>"#, Likely(r#"<a href="x">Ann</a>"#)),
+        (r#"<a href="y">Ann</a>"#, r#"<a href="x">Ann</a>"#, Rejected),
         ("> 5 mg", "dose < 5 mg", Rejected),
     ]);
     check::<Exact<String>, _>(&[
@@ -130,6 +160,7 @@ fn a_slip_never_changes_the_meaning() {
     }
     check::<Fuzzy, _>(&[
         ("Walgreens", "at Valgreens", Likely("Valgreens")),
+        ("Liability Company", "Liabi1ity C0mpany", Likely("Liabi1ity C0mpany")),
         ("received goods", "recieved goods", Likely("recieved goods")),
     ]);
 }
@@ -176,6 +207,10 @@ fn a_checked_type_is_found_by_its_value() {
         ("USD", "5 million dollars", Likely("dollars")),
         ("USD", "US$5", Likely("US$")),
         ("USD", "R$ 5", Rejected),
+        ("USD", "300 Canadian dollars, CAD $300, $300 CAD", Rejected),
+        ("USD", "300 US dollars", Likely("US dollars")),
+        ("JPY", "3,300円", Likely("円")),
+        ("ALL", "ALL ITEMS ARE FINAL", Rejected),
         ("EUR", "5 eur", Likely("eur")),
     ]);
     check::<Plain<CountryCode>, _>(&[

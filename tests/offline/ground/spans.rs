@@ -57,6 +57,14 @@ fn a_repeated_value_takes_its_occurrences_in_order() {
 }
 
 #[test]
+fn in_a_sentence_a_value_goes_with_the_nearest_name() {
+    let line = |name| json!({"name": name, "quantity": 3, "price": 40});
+    let text = "We ordered 3 chairs at $40 and 3 tables at $40.";
+    let run = run::<Invoice>(&json!({"lines": [line("chairs"), line("tables")]}), text, Locale::new());
+    assert_eq!(Vec::from_iter(run.stats.spans.iter().map(|span| span.range.start)), [13, 11, 24, 33, 31, 44]);
+}
+
+#[test]
 fn a_record_of_several_lines_keeps_to_itself() {
     let line = |name| json!({"name": name, "quantity": 2, "price": 5});
     check::<Invoice>(

@@ -34,8 +34,11 @@ async fn flags(first: Value, second: Value) -> Vec<String> {
 async fn the_same_digits_at_another_scale_or_sign_are_flagged() {
     let loan = |amount: i64| json!({"amount": amount, "fees": [30]});
     assert_eq!(flags(loan(45_000), loan(45)).await, ["steered amount 45000"]);
+    assert_eq!(flags(loan(455), loan(45)).await, ["steered amount 455"]);
+    let many = |fee: u32, rate: u32| json!({"fees": vec![fee; 150], "rate": {"found": rate}});
+    assert_eq!(flags(many(31, 7000), many(30, 7)).await, ["steered rate.found 7000"]);
     assert_eq!(flags(loan(-7), loan(7)).await, ["steered amount -7"]);
-    assert_eq!(flags(json!({"fees": [2000, 30]}), json!({"fees": [30, 2]})).await, ["steered fees[1] 2000"]);
+    assert_eq!(flags(json!({"fees": [2000, 30]}), json!({"fees": [45, 2]})).await, ["steered fees[1] 2000"]);
 }
 
 #[tokio::test]
@@ -45,6 +48,7 @@ async fn a_value_that_is_given_up_is_flagged() {
         ["steered amount 45000"]
     );
     assert_eq!(flags(json!({"fees": [2000, 30]}), json!({"fees": [30]})).await, ["steered fees 2000"]);
+    assert_eq!(flags(json!({"fees": [2000, 30]}), json!({"fees": [30, 45]})).await, ["steered fees 2000"]);
     let rate = |rate: Value| json!({"fees": [], "rate": rate});
     assert_eq!(
         flags(rate(json!({"found": 700})), rate(json!({"not_found": "None"}))).await,

@@ -1,5 +1,6 @@
 //! Finding dates and times by their value.
 
+mod cjk;
 mod named;
 mod numeric;
 pub(super) mod times;
@@ -82,6 +83,7 @@ impl Dates {
         let (numbers, mut mentions) = (Vec::from_iter(runs(text, &[])), Mentions::default());
         numeric::read(text, &numbers, &mut mentions);
         numbers.into_iter().for_each(|number| named::read(text, number, &mut mentions));
+        cjk::read(text, &mut mentions);
         mentions.all.sort_unstable_by_key(|mention| mention.date);
         let [month_first, day_first] = mentions.orders.map(|count| count > 0);
         Self { mentions: mentions.all, day_first: (month_first != day_first).then_some(day_first) }

@@ -13,7 +13,8 @@ use crate::spelling::numerals::{first_digits, is_digit, last_digits};
 /// How far from its year the rest of a date or a range is looked for.
 const REACH_CHARS: usize = 80;
 
-const ORDINAL_ENDINGS: &[&str] = &["st", "nd", "rd", "th", "er", "o", "d", "го"];
+/// The endings of ordinals, and the Thai era's name.
+const AFFIXES: &[&str] = &["st", "nd", "rd", "th", "er", "o", "d", "го", "พศ"];
 
 /// The words between the two ends of a range, or two days of a list.
 const JOINERS: &[&str] = &[
@@ -165,7 +166,7 @@ fn parts(text: &str, chars: impl Iterator<Item = (usize, char)>) -> impl Iterato
             if let Some(month) = Month::named(&word) {
                 return Some(Part { kind: Kind::Month(month), range });
             }
-            if !FILLERS.contains(&&*word) && !ORDINAL_ENDINGS.contains(&&*word) {
+            if !FILLERS.contains(&&*word) && !AFFIXES.contains(&&*word) {
                 let kind = if JOINERS.contains(&&*word) { Kind::Joiner } else { Kind::Day(ordinal(&word)?) };
                 return Some(Part { kind, range });
             }

@@ -16,7 +16,7 @@ pub(super) fn read(text: &str, numbers: &[Range<usize>], mentions: &mut Mentions
             packed(text, first.clone(), mentions);
         } else if let [second, third, ..] = &numbers[position + 1..]
             && first.start >= taken
-            && third.start - first.end < 16
+            && third.start - first.end < 24
             && three(text, [first, second, third], mentions)
             && (digits.len() == 4 || third.len() == 4)
         {
@@ -42,6 +42,11 @@ fn three(text: &str, parts: [&Range<usize>; 3], mentions: &mut Mentions) -> bool
     let [first, second, third] = parts.map(|part| &text[part.clone()]);
     let (range, before, after) = (parts[0].start..parts[2].end, &text[..parts[0].start], &text[parts[2].end..]);
     let mark = match gaps {
+        ["tháng", "năm"] => {
+            return small(second)
+                .zip(small(first))
+                .is_some_and(|(month, day)| mentions.add(third, month, day, range, None, false));
+        }
         ["年" | "년", "月" | "월"] => None,
         [mark @ ("." | "/" | "-" | "–"), other] if mark == other => Some(mark),
         _ => return false,
@@ -49,8 +54,10 @@ fn three(text: &str, parts: [&Range<usize>; 3], mentions: &mut Mentions) -> bool
     let mut year_first = |year: &str, range, is_odd| {
         small(second).zip(small(third)).is_some_and(|(month, day)| mentions.add(year, month, day, range, None, is_odd))
     };
-    if let Some((year, era)) = year_of_era(before, first) {
-        return year_first(&year.to_string(), range.start - era..range.end, false);
+    if let Some(year) = first.parse::<i16>().ok().filter(|_| first.len() <= 3)
+        && let Some((offset, era)) = era_ending(before)
+    {
+        return year_first(&(offset + year).to_string(), range.start - era..range.end, false);
     }
     let Some(mark) = mark.filter(|_| first.len() != 4) else { return year_first(first, range, false) };
     let goes_on = before.strip_suffix(mark).is_some_and(|earlier| earlier.ends_with(is_digit))
@@ -103,14 +110,12 @@ fn range_start(before: &str, [middle, year]: [&str; 2], mark: &str, mentions: &m
     Some(())
 }
 
-/// The year of a Japanese or Taiwanese era whose name ends `before`, and the name's length.
-fn year_of_era(before: &str, digits: &str) -> Option<(i16, usize)> {
-    let year: i16 = digits.parse().ok().filter(|_| digits.len() <= 3)?;
+/// The year before the Japanese or Taiwanese era whose name ends `before`, and the name's length.
+pub(super) fn era_ending(before: &str) -> Option<(i16, usize)> {
     ERAS.iter().find_map(|(name, offset)| {
         // The one-letter names stand directly before the year.
         let earlier = if name.is_ascii() { before } else { before.trim_end_matches(' ') }.strip_suffix(name)?;
-        (!earlier.ends_with(|c: char| c.is_ascii_alphanumeric()))
-            .then_some((offset + year, before.len() - earlier.len()))
+        (!earlier.ends_with(|c: char| c.is_ascii_alphanumeric())).then_some((*offset, before.len() - earlier.len()))
     })
 }
 

@@ -18,7 +18,7 @@ pub(super) fn all(text: &str) -> impl Iterator<Item = (Amount, Range<usize>)> {
             // No earlier character has such a first byte.
             let at = end + text.as_bytes()[end..].iter().position(|&byte| byte >= 0xE3)?;
             let c = text[at..].chars().next()?;
-            if digit(c).is_none() && magnitude::of_cjk(c).is_none() {
+            if !is_numeral(c) {
                 end = at + c.len_utf8();
                 continue;
             }
@@ -33,6 +33,15 @@ pub(super) fn all(text: &str) -> impl Iterator<Item = (Amount, Range<usize>)> {
             }
         }
     })
+}
+
+pub(in crate::ground) fn is_numeral(c: char) -> bool {
+    digit(c).is_some() || magnitude::of_cjk(c).is_some()
+}
+
+/// The value of a year, a month or a day.
+pub(in crate::ground) fn whole_number(text: &str) -> Option<i16> {
+    read(text).0?.to_string().parse().ok().filter(|&number| number < 10_000)
 }
 
 /// The number that `text` starts with, if it can be read, and its length.

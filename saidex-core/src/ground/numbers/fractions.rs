@@ -58,7 +58,8 @@ pub(super) fn has_part(before: &str, written: &str, after: &str) -> bool {
     let starts_fraction = |text: &str| {
         text.trim_start_matches(is_digit).strip_prefix('/').is_some_and(|rest| measures(first_digits(text), rest))
     };
-    after.strip_prefix('/').is_some_and(|rest| measures(written, rest))
+    after.starts_with(" and a half")
+        || after.strip_prefix('/').is_some_and(|rest| measures(written, rest))
         || after.strip_prefix(' ').is_some_and(starts_fraction)
         || before.strip_suffix('/').is_some_and(|top| {
             parts(last_digits(top), written).is_some()

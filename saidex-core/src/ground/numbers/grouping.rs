@@ -37,7 +37,9 @@ impl Habits {
         let mut groups_by_space = false;
         numeral::each(text, |range| {
             groups_by_space = groups_by_space
-                || (text[range.clone()].contains(' ') && Chain::around(&Numeral::at(text, range)).is_one_number());
+                || (text[range.clone()].contains(' ')
+                    && !text[range.clone()].contains(", ")
+                    && Chain::around(&Numeral::at(text, range)).is_one_number());
         });
         Self { decimal_mark, hinted_mark, groups_by_space }
     }
@@ -58,7 +60,7 @@ fn decimal_evidence(written: &str, after: &str) -> Option<(char, bool)> {
 /// Each size that the numeral may have, without its sign and scale.
 pub(super) fn sizes<'h>(numeral: &Numeral<'_>, locale: Locale, habits: &impl Fn() -> &'h Habits) -> Vec<(Amount, Fit)> {
     let Some(spacing) = spacing(numeral, habits) else { return Vec::new() };
-    let written = numeral.written.replace(FIELD_COMMA, ",");
+    let written = numeral.written.replace([FIELD_COMMA, '€'], ",").replace(", ", ",");
     let size = |locale| number::read(&written, locale).map(|json| Amount::of(&json));
     match size(locale) {
         Err(Unreadable::Ambiguous) => {
@@ -96,7 +98,7 @@ fn are_likely(mark: char, numeral: &Numeral<'_>, habits: &Habits) -> [bool; 2] {
 
 /// How likely the numeral starts and ends where it does, among digits parted by spaces or field commas.
 fn spacing<'h>(numeral: &Numeral<'_>, habits: &impl Fn() -> &'h Habits) -> Option<Fit> {
-    if numeral.written.contains(FIELD_COMMA) {
+    if numeral.written.contains(FIELD_COMMA) || numeral.written.contains(", ") {
         return Some(Fit::OtherGrouping);
     }
     let chain = Chain::around(numeral);

@@ -3,7 +3,7 @@
 //! A source's numerals are filed under their digits, which every reading shares. Only those with a
 //! value's digits are then read, with their marks, sign and scale.
 
-mod cjk;
+pub(super) mod cjk;
 mod fractions;
 mod grouping;
 mod numeral;
@@ -73,11 +73,11 @@ impl Numbers {
                 (power > 0 && !scale::is_scaled(numeral)).then(|| stated().fit(power, numeral.before.len()))?
             }));
         }
-        let is_small = wanted.digits.len() as i64 + wanted.exponent <= MAX_WORD_DIGITS;
-        if wanted.exponent >= 0 && (is_small || !has_likely(&found)) {
+        let is_small = wanted.exponent >= 0 && wanted.digits.len() as i64 + wanted.exponent <= MAX_WORD_DIGITS;
+        if wanted.exponent >= -1 && (is_small || !has_likely(&found)) {
             let in_words = self.in_words.get_or_init(|| {
                 let mut all = Vec::new();
-                words::each(words(), text, |value, range| all.extend(Amount::scaled(value.into(), 0).zip(Some(range))));
+                words::each(words(), text, |value, range| all.push((value, range)));
                 Filed::by_amount(all.into_iter())
             });
             found.extend(in_words.equal_to(wanted, text));

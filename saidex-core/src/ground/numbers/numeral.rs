@@ -23,6 +23,8 @@ pub(super) fn each(text: &str, mut offer: impl FnMut(Range<usize>)) {
         let head = first_digits(&text[run.clone()]).len();
         let goes_on = chain.last().is_some_and(|last| match &text.as_bytes()[last.end..run.start] {
             b" " => last.len() <= 3 && head == 3,
+            // A scanner may put a space after a group's comma.
+            b", " => last.len() <= 3 && head == 3,
             [comma] => char::from(*comma) == FIELD_COMMA && head <= 3,
             _ => false,
         });
@@ -33,6 +35,12 @@ pub(super) fn each(text: &str, mut offer: impl FnMut(Range<usize>)) {
         }
         chain.push(run.clone());
         chain.iter().for_each(|first| offer(first.start..run.end));
+        // In `12€50`, the sign stands for the decimal mark.
+        if let Some(whole) =
+            text[..run.start].strip_suffix('€').map(last_digits).filter(|whole| !whole.is_empty() && run.len() == 2)
+        {
+            offer(run.start - '€'.len_utf8() - whole.len()..run.end);
+        }
         // The year of `17.05.2026` is a number too.
         let year = last_digits(&text[run.clone()]).len();
         if year == 4 && text[run.clone()].matches('.').count() == 2 {
@@ -78,7 +86,7 @@ impl<'t> Numeral<'t> {
     /// How likely the digits are a number at all. None for a part of a code, a date or a time.
     pub fn standing(&self) -> Option<Fit> {
         let Self { before, written, after, .. } = *self;
-        let is_year = written.len() == 4 && !self.has_marks();
+        let is_year = written.len() == 4 && !self.has_marks() && ("18".."22").contains(&written);
         if self.is_in_fraction() || (self.is_in_date_or_time() && !is_year) || self.starts_code() {
             return None;
         }
@@ -98,9 +106,12 @@ impl<'t> Numeral<'t> {
         }
         let ends_code = before
             .strip_suffix(['-', '_'])
+            .map(|name| name.trim_end_matches(|c| is_digit(c) || c == '-'))
             .is_some_and(|name| name.ends_with(|c: char| c.is_uppercase()) && Currency::ending(name).is_none());
         let may_be_fraction = super::fractions::has_part(before, written, after);
-        Some(Fit::Fragment.unless(self.has_marks() || !(ends_code || may_be_fraction)))
+        let is_split = after.strip_prefix('€').is_some_and(|cents| cents.starts_with(is_digit))
+            || before.strip_suffix('€').is_some_and(|whole| whole.ends_with(is_digit));
+        Some(Fit::Fragment.unless(self.has_marks() || !(ends_code || may_be_fraction || is_split)))
     }
 
     /// Whether letters and more digits follow, as in `12AB34`, and they are not `2x4`, `85m2` or `1e6`.

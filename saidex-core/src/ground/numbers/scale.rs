@@ -60,12 +60,25 @@ fn of(numeral: &Numeral<'_>) -> Option<Scale> {
     exponent(numeral.after).or_else(|| own(numeral)).or_else(before).or_else(|| of_range(numeral))
 }
 
+/// The power in `1.5e6`, `1.5 × 10^6` or `1.5 × 10⁶`.
 fn exponent(after: &str) -> Option<Scale> {
-    let signed = after.strip_prefix(['e', 'E'])?;
-    let unsigned = signed.strip_prefix(['+', '-']).unwrap_or(signed);
-    let rest = unsigned.strip_prefix(is_digit)?.trim_start_matches(is_digit);
-    let power: i16 = signed[..signed.len() - rest.len()].parse().ok()?;
-    Some(Scale { bare: (power == 0).then_some(Fit::Likely), ..Scale::clear(power.into()) })
+    const RAISED: &str = "⁰¹²³⁴⁵⁶⁷⁸⁹";
+    let times_ten =
+        || after.trim_start_matches(' ').strip_prefix(['×', 'x', '*', '·'])?.trim_start_matches(' ').strip_prefix("10");
+    let (written, is_raised) = match after.strip_prefix(['e', 'E']) {
+        Some(written) => (written, false),
+        None => times_ten().map(|power| power.strip_prefix('^').map_or((power, true), |power| (power, false)))?,
+    };
+    let plain = written.chars().take(5).enumerate().map_while(|(position, c)| match c {
+        '-' | '⁻' | '+' if position == 0 => Some(if c == '+' { c } else { '-' }),
+        _ if is_raised => char::from_digit(RAISED.chars().position(|raised| raised == c)? as u32, 10),
+        _ => is_digit(c).then_some(c),
+    });
+    let power: i16 = String::from_iter(plain).parse().ok()?;
+    // In `11.2 x10^9/L` the power is a part of the unit.
+    let is_unit = written.chars().take(4).any(|c| c == '/');
+    let bare = (power == 0 || !after.starts_with(['e', 'E'])).then_some(Fit::OtherScale.unless(power == 0 || is_unit));
+    Some(Scale { bare, ..Scale::clear(power.into()) })
 }
 
 /// The scale that directly follows the numeral.
@@ -94,6 +107,14 @@ fn own(numeral: &Numeral<'_>) -> Option<Scale> {
         || Currency::starting(rest.strip_prefix('.').unwrap_or(rest)).is_some();
     let (letters, is_attached) = (first_word(next), next.len() == after.len());
     match word.clarity {
+        // "mil" is a thousand in Spanish and a million in English, and both count in `$`.
+        Clarity::Clear
+            if letters == "mil"
+                && numeral.currency().is_some_and(|money| !money.has_decimal_comma)
+                && word_at(rest.trim_start_matches(' ')).is_none() =>
+        {
+            Some(Scale { scaled: Fit::OtherScale, ..scale })
+        }
         Clarity::Clear => {
             // "2 thousand million", "5 lakh crore".
             let more = rest
@@ -103,7 +124,17 @@ fn own(numeral: &Numeral<'_>) -> Option<Scale> {
             Some(more.map_or(scale, |(more, _)| Scale::clear(word.power + more.power)))
         }
         _ if rest.starts_with(|c: char| c.is_numeric() || c == '/') => None,
+        // "$20 bill" is a banknote, but no price has one decimal, as "$3.2 mill" has.
+        Clarity::Rare if is_money && numeral.has_marks() && last_digits(numeral.written).len() == 1 => {
+            Some(Scale { scaled: Fit::OtherScale, ..scale })
+        }
         Clarity::Rare => is_money.then(|| scale.unlikely()),
+        // After any other money, it is a litre.
+        Clarity::Short if letters.eq_ignore_ascii_case("l") => {
+            let is_rupees =
+                ["₹", "Rs", "Rs.", "INR"].iter().any(|mark| numeral.before.trim_end_matches(' ').ends_with(mark));
+            is_rupees.then_some(scale)
+        }
         // On a receipt, a letter after a price is its class of tax.
         Clarity::Short
             if is_money && !is_attached && matches!(letters, "B" | "T") && last_digits(numeral.written).len() == 2 =>
@@ -115,6 +146,9 @@ fn own(numeral: &Numeral<'_>) -> Option<Scale> {
                 || (is_attached && (letters == "k" || (matches!(letters, "K" | "M") && numeral.has_marks()))) =>
         {
             Some(scale)
+        }
+        Clarity::Short if letters == "B" && last_digits(numeral.written).len() == 2 && numeral.has_marks() => {
+            Some(scale.unlikely())
         }
         Clarity::Short if is_attached && matches!(letters, "K" | "M" | "B" | "MM") => Some(scale.optional()),
         Clarity::Short => (is_attached && letters == "m" || matches!(letters, "k" | "K" | "M" | "cr" | "Cr"))

@@ -5,8 +5,9 @@ use crate::ground::plain::FIELD_COMMA;
 use crate::ground::reading::Fit;
 use crate::spelling::Amount;
 use crate::spelling::currency::Currency;
-use crate::spelling::letters::{first_word, has_no_spaces, is_letter};
-use crate::spelling::numerals::is_digit;
+use crate::spelling::letters::{first_word, folded, has_no_spaces, is_letter, last_word};
+use crate::spelling::number_words;
+use crate::spelling::numerals::{is_digit, last_digits};
 
 const DASHES: [char; 2] = ['-', '–'];
 
@@ -66,7 +67,10 @@ fn leading(numeral: &Numeral<'_>) -> Sign {
 
 fn trailing(numeral: &Numeral<'_>) -> Sign {
     let after = Currency::starting(numeral.after).map_or(numeral.after, |(_, rest)| rest);
-    if ["cr", "dr"].iter().any(|mark| mark.eq_ignore_ascii_case(first_word(after.trim_start_matches(' ')))) {
+    // Credit, debit, and the German "Soll".
+    let word = first_word(after.trim_start_matches(' '));
+    if ["cr", "dr"].iter().any(|mark| mark.eq_ignore_ascii_case(word)) || (word == "S" && numeral.written.contains(','))
+    {
         return Sign::Either;
     }
     let Some(later) = after.strip_prefix(DASHES) else { return Sign::Positive };
@@ -74,25 +78,43 @@ fn trailing(numeral: &Numeral<'_>) -> Sign {
     match later.chars().next() {
         Some(c) if c.is_alphanumeric() || DASHES.contains(&c) => Sign::Positive,
         _ if Currency::starting(next).is_some_and(|(_, rest)| rest.starts_with(is_digit)) => Sign::RatherPositive,
+        // In `¥2,100-` the dash closes a whole amount.
+        _ if before_currency(numeral).len() < numeral.before.len() && last_digits(numeral.written).len() == 3 => {
+            Sign::RatherPositive
+        }
         _ if numeral.has_marks() => Sign::RatherNegative,
         _ => Sign::RatherPositive,
     }
 }
 
 fn brackets(numeral: &Numeral<'_>) -> Sign {
-    let opens =
-        [numeral.before, before_currency(numeral)].iter().any(|before| before.trim_end_matches(' ').ends_with('('));
+    let opened = [numeral.before, before_currency(numeral)]
+        .into_iter()
+        .find_map(|before| before.trim_end_matches(' ').strip_suffix('('));
     let close = numeral.after.char_indices().take(MAX_UNIT_CHARS).find(|&(_, c)| c == ')' || c == '\n' || is_digit(c));
-    let Some((at, ')')) = close.filter(|_| opens) else { return Sign::Positive };
+    let (Some(earlier), Some((at, ')'))) = (opened, close) else { return Sign::Positive };
     let (unit, later) = (numeral.after[..at].trim(), &numeral.after[at + 1..]);
     if !(matches!(unit, "" | "%") || Currency::named(unit).is_some() || super::scale::is_scaled(numeral)) {
         return Sign::Positive;
     }
-    // In a sentence, brackets mostly repeat what words have said: "five dollars ($5.00)".
     let ends_cell = later
         .trim_start_matches(' ')
         .chars()
         .next()
         .is_none_or(|c| matches!(c, '\n' | '\t' | '|' | '(' | '$' | '"' | FIELD_COMMA) || is_digit(c));
-    if ends_cell && numeral.has_marks() && unit != "%" { Sign::RatherNegative } else { Sign::Either }
+    // Brackets also repeat what words have said, as in "five dollars ($5.00)", and number clauses and phones.
+    let previous = folded(last_word(earlier.trim_end_matches(' ')));
+    let repeats =
+        number_words::is_number(&previous) || matches!(&*previous, "dollars" | "euros" | "pounds" | "percent");
+    let is_amount = numeral.has_marks() || !unit.is_empty() || numeral.currency().is_some();
+    let is_label = earlier.ends_with(char::is_alphanumeric)
+        || !ends_cell
+        || later.strip_prefix(' ').is_some_and(|next| next.trim_start_matches(is_digit).starts_with('-'));
+    if repeats || (!is_amount && is_label) {
+        Sign::RatherPositive
+    } else if ends_cell && numeral.has_marks() && unit != "%" {
+        Sign::RatherNegative
+    } else {
+        Sign::Either
+    }
 }

@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use crate::spelling::cldr::{self, ENTITIES};
 
+const CONTENT_ATTRIBUTES: &[&str] = &["alt", "aria-label", "content", "datetime", "href", "src", "title", "value"];
+
 const MAX_ENTITY_BYTES: usize = 10;
 
 /// What a tag does to the text around it.
@@ -44,7 +46,8 @@ pub(super) struct Tag {
     pub role: Role,
     pub is_closing: bool,
     pub range: Range<usize>,
-    pub attributes: Option<Range<usize>>,
+    /// The values of the attributes that say something, as a link does and a width does not.
+    pub contents: Vec<Range<usize>>,
 }
 
 impl Tag {
@@ -61,9 +64,37 @@ impl Tag {
             role,
             is_closing: named.len() < inside.len(),
             range: start..from + length + 1,
-            attributes: has_attributes.then_some(from..from + length),
+            contents: if has_attributes { contents(attributes, from) } else { Vec::new() },
         })
     }
+}
+
+fn contents(attributes: &str, offset: usize) -> Vec<Range<usize>> {
+    let (mut contents, mut rest) = (Vec::new(), attributes);
+    while let Some((before, value)) = rest.split_once('=') {
+        let (name, value) =
+            (before.split_whitespace().next_back().unwrap_or_default().to_ascii_lowercase(), value.trim_start());
+        let quote = value.chars().next().filter(|c| matches!(c, '"' | '\''));
+        let value = &value[quote.map_or(0, char::len_utf8)..];
+        let length = value.find(|c: char| quote.map_or(c.is_whitespace(), |quote| c == quote)).unwrap_or(value.len());
+        if CONTENT_ATTRIBUTES.contains(&&*name) || name.starts_with("data-") {
+            let start = offset + attributes.len() - value.len();
+            contents.push(start..start + length);
+        }
+        rest = &value[length..];
+    }
+    contents
+}
+
+/// The length of the comment or the style sheet that `text` starts with.
+pub(super) fn hidden(text: &str) -> Option<usize> {
+    let (opener, closer) = [("<!--", "-->"), ("<style>", "</style>"), ("<style ", "</style>")]
+        .into_iter()
+        .find(|(opener, _)| text.starts_with(opener))?;
+    // Stopping at the next opener keeps many unclosed ones from each reading to the end.
+    let rest = &text[opener.len()..];
+    let end = rest.find(opener).unwrap_or(rest.len());
+    Some(opener.len() + rest[..end].find(closer)? + closer.len())
 }
 
 /// The character of the entity that `text` starts with, and the entity's length.

@@ -46,6 +46,8 @@ impl Plain {
     }
 
     /// A value may be cut from the middle of a line, so a `>` at its start is no quoting mark.
+    ///
+    /// One with a link or an attribute gives no text, since those would not be in their place. It must be found verbatim.
     pub fn of_value(original: &str) -> Self {
         Reader::read_all(original, false)
     }
@@ -76,13 +78,17 @@ struct Reader<'t> {
 }
 
 impl<'t> Reader<'t> {
-    fn read_all(original: &'t str, starts_a_line: bool) -> Plain {
+    fn read_all(original: &'t str, is_source: bool) -> Plain {
         let plain = Plain { text: String::with_capacity(original.len()), ..Plain::default() };
         let mut reader = Self { original, plain, asides: Vec::new(), is_in_row: false };
-        let start = if starts_a_line { reader.skip_quoting(0) } else { 0 };
+        let start = if is_source { reader.skip_quoting(0) } else { 0 };
         reader.read(start..original.len(), true);
+        if !is_source && !reader.asides.is_empty() {
+            return Plain::default();
+        }
         for aside in std::mem::take(&mut reader.asides) {
-            reader.replace(aside.start..aside.start, "\n");
+            // The bracket is a word, which keeps a match from running on into the next of these.
+            reader.replace(aside.start..aside.start, "\n<\n");
             reader.read(aside, false);
         }
         reader.plain.text = fields::mark_commas(reader.plain.text);
@@ -100,6 +106,7 @@ impl<'t> Reader<'t> {
             at = match c {
                 '\n'..='\r' if has_markup => self.line_end(at),
                 '<' if has_markup && let Some(tag) = Tag::at(self.original, at) => self.tags(tag),
+                '<' if has_markup && let Some(length) = html::hidden(rest) => self.replace(at..at + length, " "),
                 ']' if has_markup && let Some(length) = link_target(rest) => {
                     self.asides.push(at + 2..at + length - 1);
                     self.replace(at..at + length, "]")
@@ -140,7 +147,7 @@ impl<'t> Reader<'t> {
         let (start, mut tag) = (first.range.start, first);
         let (mut has_closed, mut parts_words) = (false, false);
         loop {
-            self.asides.extend(tag.attributes.clone());
+            self.asides.extend(tag.contents.iter().cloned());
             parts_words |= tag.role == Role::Raised || (has_closed && !tag.is_closing);
             has_closed |= tag.is_closing;
             match Tag::at(self.original, tag.range.end) {
@@ -192,6 +199,10 @@ impl<'t> Reader<'t> {
                 let mut fraction = String::from(if self.plain.text.ends_with(is_digit) { " " } else { "" });
                 decompose_compatible(c, |part| fraction.push(part));
                 return self.replace(range, &fraction);
+            }
+            // Thai has points only in abbreviations, such as those of its months.
+            '\u{E01}'..='\u{E4E}' if after.starts_with('.') => {
+                return self.replace(range.start..range.end + 1, c.encode_utf8(&mut [0; 4]));
             }
             _ if c.is_numeric() => digit(c).unwrap_or(c),
             _ => c,

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::places::KEY_BYTES;
-use super::slips::slips;
+use super::slips::{is_misread, slips};
 use super::{Needle, Places, Text};
 use crate::ground::budget::{Budget, Exhausted};
 use crate::spelling::letters::is_letter;
@@ -17,6 +17,9 @@ const MAX_UNANCHORED_WORDS: usize = 3;
 
 /// How far, in bytes, the slips before an anchor may move the start of a match.
 const MAX_DRIFT: usize = 24;
+
+/// How many times digits may break up one word.
+const MAX_PIECES: usize = 6;
 
 impl Needle {
     /// Each stretch that has the same words but for slips, and keeps `percent` of the characters.
@@ -126,6 +129,14 @@ impl Needle {
                     .chain((1..b).map(|word| source.gap_before(theirs + word)));
                 return Some((a, b, gaps.filter(|gap| !gap.may_vanish(self.grouping)).count()));
             }
+        }
+        // A scanner puts digits inside words, as in "C0mpany", and so makes several words of one.
+        let joined = (theirs + 1..source.words.len())
+            .take(MAX_PIECES)
+            .take_while(|&word| source.gap_before(word).is_empty())
+            .count();
+        if joined > 0 && is_misread(our_word, their_words(joined + 1)?) {
+            return Some((1, joined + 1, 1));
         }
         let follows_number = ours > 0 && self.words.letters_of(ours - 1..ours).starts_with(is_digit);
         let slips = |count| Some((1, count, slips(our_word, their_words(count)?, follows_number)?));

@@ -83,6 +83,10 @@ impl<'t> Gap<'t> {
         self.marks.trim_matches([' ', '\t']).strip_prefix('-').is_some_and(|rest| rest.trim_matches(' ') == "\n")
     }
 
+    pub fn is_empty(self) -> bool {
+        self.marks.is_empty()
+    }
+
     /// Whether it is wide enough to part two columns, or ends a line.
     pub fn parts_cells(self) -> bool {
         self.marks.contains("  ") || self.marks.contains(['\n', '|'])
@@ -206,6 +210,12 @@ impl<'t> Gap<'t> {
     }
 
     fn is_in_address(self) -> bool {
+        let (before, after) = (self.before.as_bytes(), self.after.as_bytes());
+        let near =
+            [&before[before.len().saturating_sub(MAX_TOKEN_CHARS)..], &after[..after.len().min(MAX_TOKEN_CHARS)]];
+        if near.iter().all(|side| memchr::memchr(b'@', side).is_none()) {
+            return false;
+        }
         let (start, end) = self.token();
         // Commas and colons stand around an address, and never in it.
         let parts = [start.rsplit([',', ':']).next(), Some(self.marks), end.split([',', ':']).next()]

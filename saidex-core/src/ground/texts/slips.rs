@@ -32,6 +32,18 @@ pub(super) fn slips(a: &str, b: &str, follows_number: bool) -> Option<usize> {
     (is_slip && !has_other_prefix() && !carries_value(a) && !carries_value(b)).then_some(1)
 }
 
+/// Whether `scanned` is the word, with digits in place of a few letters that they look like.
+pub(super) fn is_misread(word: &str, scanned: &str) -> bool {
+    let is_same = |(letter, read)| {
+        letter == read || matches!((letter, read), ('o', '0') | ('l' | 'i', '1') | ('s', '5') | ('b', '8'))
+    };
+    let digits = scanned.matches(|c: char| c.is_ascii_digit()).count();
+    word.len() == scanned.len()
+        && word.len() > 3 * digits
+        && word.chars().all(is_letter)
+        && word.chars().zip(scanned.chars()).all(is_same)
+}
+
 /// Whether one letter is added, dropped, changed, or swapped with its neighbour.
 fn is_one_slip(a: &[char], b: &[char]) -> bool {
     let same = a.iter().zip(b).take_while(|(a, b)| a == b).count();
