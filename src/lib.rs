@@ -26,6 +26,8 @@
 //! | Feature | Adds |
 //! |---|---|
 //! | `openai` (default), `anthropic`, `gemini` | A client, in the module of that name |
+//! | `bedrock`, `vertex` | Clients with that cloud's credentials |
+//! | `prices` | A table of prices, for [`Stats::cost`] |
 //! | `local` | A model that runs in your process |
 //! | `batch` | Jobs over many documents, and long documents |
 //! | `eval` | Scoring against labels |
@@ -35,6 +37,15 @@
 //! The manual is the package's `docs` folder.
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
+mod connect;
+
+pub use connect::connect;
+#[cfg(feature = "bedrock")]
+#[doc(inline)]
+pub use saidex_cloud::bedrock;
+#[cfg(feature = "vertex")]
+#[doc(inline)]
+pub use saidex_cloud::vertex;
 #[doc(inline)]
 pub use saidex_core::*;
 #[doc = include_str!("../docs/derive.md")]

@@ -1,6 +1,8 @@
 //! Anthropic's Message Batches API.
 
-use saidex_core::provider::{BatchApi, BatchLimits, BatchStatus, Request, Response, SubmittedBatch, async_trait};
+use saidex_core::provider::{
+    BatchApi, BatchLimits, BatchStatus, PendingBatch, Request, Response, SubmittedBatch, async_trait,
+};
 use saidex_core::{Error, ErrorKind};
 use saidex_http::reqwest::Method;
 use saidex_http::{Call, Failure, Wire, from_json, text_at};
@@ -8,6 +10,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::Anthropic;
+use crate::messages::Platform;
 use crate::response::{Reply, failure};
 use crate::wire::VERSION_WITH_SAMPLING;
 
@@ -41,6 +44,9 @@ impl BatchApi for Anthropic {
     }
 
     fn encode(&self, id: &str, request: &Request) -> Result<String, Error> {
+        if self.0.wire.platform != Platform::Anthropic {
+            return Err(Error::new(ErrorKind::Config, "Bedrock and Vertex AI do not offer Message Batches"));
+        }
         let body = self.0.endpoint.body_of(self.0.wire.call(request, false)?);
         Ok(format!(r#"{{"custom_id":"{id}","params":{}}}"#, String::from_utf8_lossy(&body)))
     }
@@ -52,6 +58,23 @@ impl BatchApi for Anthropic {
             call = call.header("anthropic-version", VERSION_WITH_SAMPLING);
         }
         Ok(SubmittedBatch { id: text_at(&self.fetch_json(call).await?, "id").into(), files: Vec::new() })
+    }
+
+    /// A batch has no label, so any that was made since then with as many requests may be the one.
+    async fn find(&self, pending: &PendingBatch) -> Result<Vec<SubmittedBatch>, Error> {
+        let made_at = |batch: &Value| Some(text_at(batch, "created_at").parse::<jiff::Timestamp>().ok()?.as_second());
+        let path = |after: Option<&str>| {
+            format!("v1/messages/batches?limit=100{}", after.map(|id| format!("&after_id={id}")).unwrap_or_default())
+        };
+        let batches = self
+            .0
+            .endpoint
+            .list(&self.0.wire, path, |batch| made_at(batch).is_none_or(|time| time >= pending.since))
+            .await?;
+        let size =
+            |batch: &Value| Some(batch["request_counts"].as_object()?.values().filter_map(Value::as_u64).sum::<u64>());
+        let alike = batches.iter().filter(|batch| size(batch).is_none_or(|size| size == pending.requests));
+        Ok(alike.map(|batch| SubmittedBatch { id: text_at(batch, "id").into(), files: Vec::new() }).collect())
     }
 
     async fn poll(&self, batch: &mut SubmittedBatch) -> Result<BatchStatus, Error> {

@@ -2,9 +2,10 @@ use std::sync::Arc;
 
 use saidex_core::provider::{ChunkStream, Profile, Provider, Request, Response, async_trait};
 use saidex_core::{Error, ErrorKind};
+use saidex_http::lenient::count;
 use saidex_http::{Endpoint, env_var, model_name};
 
-use crate::messages::Messages;
+use crate::messages::{Messages, Platform};
 use crate::wire::VERSION;
 
 const DEFAULT_BASE_URL: &str = "https://api.anthropic.com";
@@ -53,13 +54,39 @@ impl Anthropic {
         let mut profile = Profile::new("anthropic", &model);
         (profile.native_output, profile.tool_output, profile.media) = (true, true, true);
         (profile.shows_schema, profile.tools_with_native) = (is_anthropic, is_anthropic);
-        Ok(Self(Arc::new(Inner { endpoint, profile, wire: Messages { model, parses_control_tokens: !is_anthropic } })))
+        Ok(Self(Arc::new(Inner {
+            endpoint,
+            profile,
+            wire: Messages { model, parses_control_tokens: !is_anthropic, platform: Platform::Anthropic },
+        })))
     }
 
     /// Sends this key.
     #[must_use]
     pub fn api_key(self, key: impl AsRef<str>) -> Self {
         self.header("x-api-key", key)
+    }
+
+    #[doc(hidden)]
+    #[must_use]
+    pub fn on_bedrock(self) -> Self {
+        self.on(Platform::Bedrock, "aws.bedrock")
+    }
+
+    /// `publisher` is the path before `/models`.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn on_vertex(mut self, publisher: String) -> Self {
+        // The version goes in the body there.
+        self.endpoint_mut().remove_header("anthropic-version");
+        self.on(Platform::Vertex(publisher), "gcp.vertex_ai")
+    }
+
+    fn on(mut self, platform: Platform, name: &str) -> Self {
+        let Inner { profile, wire, .. } = Arc::make_mut(&mut self.0);
+        (wire.platform, wire.parses_control_tokens) = (platform, false);
+        (profile.name, profile.shows_schema, profile.tools_with_native) = (name.into(), true, true);
+        self
     }
 }
 
@@ -77,6 +104,14 @@ impl Provider for Anthropic {
 
     async fn stream<'a>(&'a self, request: &'a Request) -> Result<ChunkStream<'a>, Error> {
         self.0.endpoint.stream(&self.0.wire, request).await
+    }
+
+    async fn context_tokens(&self) -> Result<Option<u64>, Error> {
+        let Inner { endpoint, wire, .. } = &*self.0;
+        if wire.platform != Platform::Anthropic {
+            return Ok(None);
+        }
+        Ok(count(&endpoint.get_if_there(wire, &format!("v1/models/{}", wire.model)).await?["max_input_tokens"]))
     }
 }
 

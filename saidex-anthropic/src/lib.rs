@@ -5,7 +5,6 @@ mod client;
 mod messages;
 mod request;
 mod response;
-mod schema;
 mod stream;
 mod wire;
 

@@ -1,10 +1,9 @@
 use saidex_core::Error;
 use saidex_core::provider::{Media, MediaData, Message, Output, Request, Schema, Turn};
-use saidex_http::{arguments_object, base64, control_tokens, set_fields};
+use saidex_http::{arguments_object, base64, claude_schema, control_tokens, set_fields};
 use serde_json::{Value, json};
 
 use crate::messages::Messages;
-use crate::schema;
 
 /// The API requires a cap. Much above this, it wants the call to be streamed.
 const DEFAULT_MAX_TOKENS: u32 = 20_000;
@@ -19,7 +18,9 @@ impl Messages {
             ("max_tokens", Some(sampling.max_tokens.unwrap_or(DEFAULT_MAX_TOKENS).into())),
             (
                 "system",
-                Some(json!([{"type": "text", "text": &*request.system, "cache_control": {"type": "ephemeral"}}])),
+                (!request.system.is_empty()).then(
+                    || json!([{"type": "text", "text": &*request.system, "cache_control": {"type": "ephemeral"}}]),
+                ),
             ),
             ("messages", Some(self.messages(request).into())),
             ("tools", (!tools.is_empty()).then(|| tools.into())),
@@ -28,7 +29,7 @@ impl Messages {
             ("stream", stream.then(|| true.into())),
         ]));
         if let Output::Native(output) = &request.output {
-            body["output_config"]["format"] = json!({"type": "json_schema", "schema": schema::for_output(output)?});
+            body["output_config"]["format"] = json!({"type": "json_schema", "schema": claude_schema(output)?});
         }
         if let Some(effort) = &sampling.effort {
             body["output_config"]["effort"] = effort.as_str().into();

@@ -1,6 +1,7 @@
 use saidex_core::provider::{Finish, Output, Request, Response, ToolCall};
 use saidex_core::{ErrorKind, Usage};
-use saidex_http::{Failure, control_tokens, from_json, text_at};
+use saidex_http::lenient::{self, or_default};
+use saidex_http::{Failure, control_tokens, from_json, is_overflow, text_at};
 use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
@@ -10,7 +11,9 @@ use crate::messages::Messages;
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub(crate) struct Reply {
+    #[serde(deserialize_with = "or_default")]
     pub id: Option<String>,
+    #[serde(deserialize_with = "or_default")]
     pub model: Option<String>,
     /// As they were written, so that no number in a tool's input passes through a float.
     pub content: Vec<Box<RawValue>>,
@@ -52,8 +55,8 @@ impl Messages {
         }
         response.message.opaque = has_thinking.then(|| serde_json::to_value(&reply.content).unwrap_or_default());
         control_tokens::restore_if(self.parses_control_tokens, &mut response.message);
-        response.finish = match reply.stop_reason.as_deref() {
-            Some("end_turn" | "tool_use" | "stop_sequence") => Finish::Complete,
+        response.finish = match reply.stop_reason.map(|reason| reason.to_lowercase()).as_deref() {
+            Some("end_turn" | "tool_use" | "stop_sequence" | "stop" | "tool_calls") => Finish::Complete,
             Some("refusal") => {
                 Finish::Refused(reply.stop_details["explanation"].as_str().unwrap_or(&response.message.text).into())
             }
@@ -63,9 +66,17 @@ impl Messages {
                 Finish::Complete
             }
             Some(reason) => Finish::Truncated(reason.into()),
-            None => return Err(Failure::new(ErrorKind::Protocol, "the response has no stop reason")),
+            None if reply.id.is_some() => {
+                return Err(Failure::new(ErrorKind::Server, "the response has no stop reason"));
+            }
+            None => {
+                return Err(Failure::new(
+                    ErrorKind::Protocol,
+                    "the response is not in the API's format: check the base URL",
+                ));
+            }
         };
-        let count = |pointer| reply.usage.pointer(pointer).and_then(Value::as_u64).unwrap_or(0);
+        let count = |pointer| reply.usage.pointer(pointer).and_then(lenient::count).unwrap_or(0);
         let (read, written) = (count("/cache_read_input_tokens"), count("/cache_creation_input_tokens"));
         response.usage =
             Usage::new(count("/input_tokens").saturating_add(read).saturating_add(written), count("/output_tokens"));
@@ -84,7 +95,7 @@ pub(crate) fn failure(error: &Value, status: Option<u16>, request: &Request) -> 
         _ if code.ends_with("spend_limit_reached") => ErrorKind::Quota,
         "billing_error" => ErrorKind::Quota,
         "invalid_request_error" if says(&["usage limit", "credit balance"]) => ErrorKind::Quota,
-        "invalid_request_error" if says(&["prompt is too long"]) => ErrorKind::ContextOverflow,
+        "invalid_request_error" if is_overflow(&message.to_lowercase()) => ErrorKind::ContextOverflow,
         "request_too_large" | "exceed_context_size_error" => ErrorKind::ContextOverflow,
         "invalid_request_error"
             if !matches!(request.output, Output::Text)

@@ -1,7 +1,7 @@
 //! The lines of a journal.
 
 use saidex_core::Stats;
-use saidex_core::provider::{Response, SubmittedBatch};
+use saidex_core::provider::{PendingBatch, Response, SubmittedBatch};
 use serde::{Deserialize, Serialize};
 
 pub(crate) const FORMAT: &str = "saidex-journal/1";
@@ -30,6 +30,9 @@ pub(crate) enum Entry {
         request: String,
         response: Box<Response>,
     },
+    /// A batch that is about to be submitted. Unless one of the next two follows, it may have been.
+    Submitting(PendingBatch),
+    NotSubmitted,
     Submitted(SubmittedBatch),
     /// A line of a batch's results, as the provider wrote it.
     Result {
@@ -55,7 +58,9 @@ impl Entry {
             Self::Run { id, .. } => Some(Key::Run(id)),
             Self::Reply { request, .. } => Some(Key::Reply(request)),
             Self::Result { request, .. } => Some(Key::Result(request)),
-            Self::Submitted(_) | Self::Collected(_) | Self::Closed(_) => None,
+            Self::Submitting(_) | Self::NotSubmitted | Self::Submitted(_) | Self::Collected(_) | Self::Closed(_) => {
+                None
+            }
         }
     }
 }

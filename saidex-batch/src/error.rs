@@ -13,6 +13,14 @@ pub enum JobError {
     /// The job has spent its tokens.
     #[error("the cap of {0} tokens is spent")]
     TokenCap(u64),
+    /// The job has spent its money.
+    #[error("the cap of {0} is spent")]
+    CostCap(saidex_core::Cost),
+    /// The job has a cap in money, and the cost of a call to this model is not known.
+    #[error(
+        "the cost of a call to {0} is not known, so the cap cannot hold: give it a `price`, or turn on the feature `prices`"
+    )]
+    UnknownCost(String),
     /// The journal cannot be read or written, or is not this job's.
     #[error("{}: {cause}", path.display())]
     Journal {

@@ -1,8 +1,8 @@
 //! The layer that each call of a job passes: the journal, the cap, then the limits or a batch.
 
 use std::cell::Cell;
-use std::sync::Arc;
 use std::sync::atomic::Ordering;
+use std::sync::{Arc, PoisonError};
 
 use saidex_core::provider::{Profile, Provider, Request, Response, Turn, async_trait};
 use saidex_core::{Error, ErrorKind};
@@ -61,8 +61,12 @@ impl Provider for Gate {
             ErrorKind::Auth | ErrorKind::Quota => shared.stop(JobError::Provider(error)),
             _ => error,
         })?;
-        shared.spent.fetch_add(response.usage.total_tokens(), Ordering::Relaxed);
+        self.count(request, &response);
         Ok(response)
+    }
+
+    async fn context_tokens(&self) -> Result<Option<u64>, Error> {
+        self.provider.context_tokens().await
     }
 }
 
@@ -78,12 +82,27 @@ impl Gate {
             .filter(|result| !result.as_ref().is_err_and(|error| error.kind() != ErrorKind::Unsupported)))
     }
 
+    fn count(&self, request: &Request, response: &Response) {
+        let shared = &*self.shared;
+        shared.spent.fetch_add(response.usage.total_tokens(), Ordering::Relaxed);
+        if shared.cost_cap.is_some() {
+            let mut total = shared.cost.lock().unwrap_or_else(PoisonError::into_inner);
+            match request.cost(self.profile(), response) {
+                Some(cost) => *total = [*total, cost].into_iter().sum(),
+                // This reply is paid for, so its run goes on.
+                None => drop(shared.stop(JobError::UnknownCost(self.profile().model.clone()))),
+            }
+        }
+    }
+
     fn check_cap(&self) -> Result<(), Error> {
-        let Shared { spent, token_cap, .. } = &*self.shared;
-        if spent.load(Ordering::Relaxed) < *token_cap {
-            Ok(())
-        } else {
-            Err(self.shared.stop(JobError::TokenCap(*token_cap)))
+        let Shared { spent, token_cap, cost_cap, cost, .. } = &*self.shared;
+        if spent.load(Ordering::Relaxed) >= *token_cap {
+            return Err(self.shared.stop(JobError::TokenCap(*token_cap)));
+        }
+        match cost_cap.filter(|cap| *cost.lock().unwrap_or_else(PoisonError::into_inner) >= *cap) {
+            Some(cap) => Err(self.shared.stop(JobError::CostCap(cap))),
+            None => Ok(()),
         }
     }
 

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use futures_util::stream::{self, BoxStream, Stream, StreamExt};
 use saidex_core::provider::BatchApi;
-use saidex_core::{Extract, Extractor};
+use saidex_core::{Cost, Extract, Extractor};
 
 use crate::gate::Gate;
 use crate::journal::Journal;
@@ -28,6 +28,7 @@ pub struct Job<T> {
     requests_per_minute: Option<u32>,
     tokens_per_minute: Option<u32>,
     token_cap: u64,
+    cost_cap: Option<f64>,
     journal: Option<PathBuf>,
     batches: Option<Arc<dyn BatchApi>>,
     poll_interval: Duration,
@@ -48,6 +49,7 @@ impl<T: Extract> Job<T> {
             requests_per_minute: None,
             tokens_per_minute: None,
             token_cap: u64::MAX,
+            cost_cap: None,
             journal: None,
             batches: None,
             poll_interval: Duration::from_secs(30),
@@ -72,6 +74,12 @@ impl<T: Extract> Job<T> {
     /// Starts no call once this many tokens are spent since [`run`](Self::run). Calls in flight finish.
     pub fn token_cap(self, tokens: u64) -> Self {
         Self { token_cap: tokens, ..self }
+    }
+
+    /// Starts no call once this many dollars are spent since [`run`](Self::run). Calls in flight finish.
+    /// A call whose [cost](saidex_core::Stats::cost) is not known stops the job.
+    pub fn cost_cap(self, dollars: f64) -> Self {
+        Self { cost_cap: Some(dollars), ..self }
     }
 
     /// Keeps results in this file, and carries on from what it has.
@@ -123,8 +131,16 @@ impl<T: Extract> Job<T> {
         if self.batches.is_some() && self.journal.is_none() {
             return mistake("batches need a journal, or a restart would lose what was paid for");
         }
+        let cost_cap = self
+            .cost_cap
+            .map(|dollars| Cost::from_dollars(dollars).ok_or(JobError::Config("the cap must be 0 or more")))
+            .transpose()?;
         let journal = self.journal.map(|path| Journal::open(&path, self.extractor.fingerprint())).transpose()?;
-        if self.batches.is_none() && journal.as_ref().is_some_and(|journal| !journal.open_batches.is_empty()) {
+        if self.batches.is_none()
+            && journal
+                .as_ref()
+                .is_some_and(|journal| !journal.open_batches.is_empty() || journal.pending_batch.is_some())
+        {
             return mistake("the journal has a submitted batch: run the job with `batches` to collect it");
         }
         let pace = |limit: Option<u32>| limit.and_then(NonZeroU32::new).map(Pace::per_minute);
@@ -134,6 +150,8 @@ impl<T: Extract> Job<T> {
             tokens: pace(self.tokens_per_minute),
             token_cap: self.token_cap,
             spent: 0.into(),
+            cost_cap,
+            cost: Default::default(),
             stopped: tokio::sync::SetOnce::new(),
         });
         let rounds = self.batches.clone().map(|api| Arc::new(Rounds::new(api, self.poll_interval, shared.clone())));
@@ -153,7 +171,7 @@ impl<T: Extract> Job<T> {
         }
         if let Some(rounds) = rounds {
             rounds
-                .collect()
+                .resume()
                 .await
                 .map_err(|error| shared.stopped.get().cloned().unwrap_or(JobError::Provider(error)))?;
         }

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use saidex_core::Fingerprint;
-use saidex_core::provider::SubmittedBatch;
+use saidex_core::provider::{PendingBatch, SubmittedBatch};
 use saidex_core::quality::FieldIssueSummary;
 use serde::Serialize;
 use serde::de::IgnoredAny;
@@ -31,6 +31,8 @@ pub(crate) struct Journal {
     broken: Option<JobError>,
     /// With whether each is collected.
     pub open_batches: Vec<(SubmittedBatch, bool)>,
+    /// A batch whose submission was cut off.
+    pub pending_batch: Option<PendingBatch>,
 }
 
 /// The field report of the runs in a journal, counting each document's last run. A job may be writing to it.
@@ -98,6 +100,7 @@ impl Journal {
             synced: Instant::now(),
             broken: None,
             open_batches: Vec::new(),
+            pending_batch: None,
         };
         let (mut line, mut number) = (Vec::new(), 0);
         while read_line(&mut lines, &mut line)? > 0 {
@@ -158,7 +161,10 @@ impl Journal {
 
     fn index(&mut self, entry: &Entry, offset: u64) {
         match entry {
+            Entry::Submitting(batch) => self.pending_batch = Some(batch.clone()),
+            Entry::NotSubmitted => self.pending_batch = None,
             Entry::Submitted(batch) | Entry::Collected(batch) => {
+                self.pending_batch.take_if(|_| matches!(entry, Entry::Submitted(_)));
                 self.open_batches.retain(|(open, _)| open.id != batch.id);
                 self.open_batches.push((batch.clone(), matches!(entry, Entry::Collected(_))));
             }

@@ -1,10 +1,11 @@
 //! Gathers the calls of many runs into a provider's batches, so that each run is the ordinary loop.
 
 use std::collections::BTreeMap;
+use std::hash::{BuildHasher, RandomState};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, UNIX_EPOCH};
 
-use saidex_core::provider::{BatchApi, BatchLimits, BatchStatus, Request, Response, SubmittedBatch};
+use saidex_core::provider::{BatchApi, BatchLimits, BatchStatus, PendingBatch, Request, Response, SubmittedBatch};
 use saidex_core::{Error, ErrorKind};
 use serde::Deserialize;
 
@@ -16,10 +17,18 @@ use crate::shared::Shared;
 /// A round is submitted once no call has joined it for this long.
 const QUIET: Duration = Duration::from_millis(250);
 
+/// How far this machine's clock may be ahead of the provider's.
+const CLOCK_SKEW: Duration = Duration::from_secs(900);
+
+/// How often a batch of one request is offered to a queue that stays full.
+const MAX_WAITS: usize = 120;
+
 pub(crate) struct Rounds {
     api: Arc<dyn BatchApi>,
     poll_interval: Duration,
     shared: Arc<Shared>,
+    /// It starts the id of each request, so that a batch of this process can be told from any other.
+    tag: String,
     next: Mutex<Round>,
     /// How many rounds have ended. The caller that holds it runs the next, for all.
     ended: tokio::sync::Mutex<u64>,
@@ -38,17 +47,21 @@ struct Identified {
 
 impl Rounds {
     pub fn new(api: Arc<dyn BatchApi>, poll_interval: Duration, shared: Arc<Shared>) -> Self {
-        Self { api, poll_interval, shared, next: Mutex::default(), ended: tokio::sync::Mutex::default() }
+        let tag = format!("{:016x}", RandomState::new().hash_one(0));
+        Self { api, poll_interval, shared, tag, next: Mutex::default(), ended: tokio::sync::Mutex::default() }
     }
 
     /// What the journal has for a request.
     pub fn result(&self, id: &str, request: &Request) -> Result<Option<Result<Response, Error>>, Error> {
         let Some(Entry::Result { line, .. }) = self.shared.find(Key::Result(id))? else { return Ok(None) };
-        Ok(Some(self.api.decode(request, &line)))
+        Ok(Some(self.api.decode(request, &line).map(|mut response| {
+            response.is_batch = true;
+            response
+        })))
     }
 
     pub async fn complete(&self, id: &str, request: &Request) -> Result<Response, Error> {
-        let line = self.api.encode(id, request)?;
+        let line = self.api.encode(&format!("{}_{id}", self.tag), request)?;
         if line.len() >= self.api.limits().bytes {
             return Err(Error::new(ErrorKind::TooLarge, "the request is larger than a whole batch may be"));
         }
@@ -75,42 +88,135 @@ impl Rounds {
         while std::mem::replace(&mut joined, self.next().lines.len()) != joined {
             self.shared.unless_stopped(tokio::time::sleep(QUIET)).await?;
         }
-        let lines: Vec<String> = {
+        let lines = {
             let mut round = self.next();
             round.number += 1;
-            std::mem::take(&mut round.lines).into_values().collect()
+            std::mem::take(&mut round.lines)
         };
-        let mut rest = &lines[..];
-        while !rest.is_empty() {
-            let batch;
-            (batch, rest) = rest.split_at(fitting(rest, self.api.limits()));
-            self.record(&Entry::Submitted(self.api.submit(batch).await?))?;
+        let (mut ids, mut lines): (Vec<_>, Vec<_>) = lines.into_iter().unzip();
+        let (mut size, mut waits) = (usize::MAX, 0);
+        while !lines.is_empty() {
+            // While the provider's queue is short, one batch goes at a time.
+            let offered = size.min(lines.len());
+            match self.submit_and_collect(&ids[..offered], &lines[..offered]).await {
+                Ok(()) => drop((ids.drain(..offered), lines.drain(..offered))),
+                Err(error) if error.kind() == ErrorKind::RateLimit && waits < MAX_WAITS => {
+                    size = offered.div_ceil(2);
+                    if offered == 1 {
+                        waits += 1;
+                        self.shared.unless_stopped(tokio::time::sleep(self.poll_interval)).await?;
+                    }
+                    let mut open = Vec::new();
+                    for (id, line) in ids.into_iter().zip(lines) {
+                        open.extend((!self.has_result(&id)?).then_some((id, line)));
+                    }
+                    (ids, lines) = open.into_iter().unzip();
+                }
+                Err(error) => return Err(error),
+            }
         }
-        drop(lines);
+        Ok(())
+    }
+
+    /// Whether this process has been given a result for a request. An earlier one's failure is to be tried again.
+    fn has_result(&self, id: &str) -> Result<bool, Error> {
+        Ok(matches!(self.shared.find(Key::Result(id))?, Some(Entry::Result { line, .. }) if line.contains(&self.tag)))
+    }
+
+    async fn submit_and_collect(&self, ids: &[String], lines: &[String]) -> Result<(), Error> {
+        let mut start = 0;
+        while start < lines.len() {
+            let batch = &lines[start..][..fitting(&lines[start..], self.api.limits())];
+            match self.submit(&ids[start], batch).await {
+                Ok(()) => start += batch.len(),
+                Err(error) if error.kind() == ErrorKind::RateLimit => return self.collect().await.and(Err(error)),
+                Err(error) => return Err(error),
+            }
+        }
         self.collect().await
     }
 
+    async fn submit(&self, first_id: &str, lines: &[String]) -> Result<(), Error> {
+        let since = UNIX_EPOCH.elapsed().unwrap_or_default().saturating_sub(CLOCK_SKEW).as_secs().cast_signed();
+        let first_request = format!("{}_{first_id}", self.tag);
+        self.record(&Entry::Submitting(PendingBatch { first_request, requests: lines.len() as u64, since }))?;
+        match self.api.submit(lines).await {
+            Ok(batch) => self.record(&Entry::Submitted(batch)),
+            Err(error)
+                if matches!(
+                    error.kind(),
+                    ErrorKind::Server | ErrorKind::Connection | ErrorKind::Timeout | ErrorKind::Protocol
+                ) =>
+            {
+                // It may have taken effect all the same.
+                if self.adopt_pending().await? { Ok(()) } else { Err(error) }
+            }
+            Err(error) => self.record(&Entry::NotSubmitted).and(Err(error)),
+        }
+    }
+
+    /// Collects what an earlier process has paid for. What a full queue refused is asked for again by its run.
+    pub async fn resume(&self) -> Result<(), Error> {
+        if !self.adopt_pending().await? && self.shared.with_journal(|journal| Ok(journal.pending_batch.is_some()))? {
+            self.record(&Entry::NotSubmitted)?;
+        }
+        self.collect().await.or_else(|error| if error.kind() == ErrorKind::RateLimit { Ok(()) } else { Err(error) })
+    }
+
+    /// Looks for a batch whose submission was cut off. One that is not shown to be ours is never touched.
+    async fn adopt_pending(&self) -> Result<bool, Error> {
+        let Some(pending) = self.shared.with_journal(|journal| Ok(journal.pending_batch.clone()))? else {
+            return Ok(false);
+        };
+        let mut candidates = self.api.find(&pending).await?;
+        while !candidates.is_empty() {
+            let mut running = Vec::new();
+            for batch in candidates {
+                match self.poll(&mut batch.clone()).await? {
+                    BatchStatus::Ended(results) if results.contains(&pending.first_request) => {
+                        return self.record(&Entry::Submitted(batch)).map(|()| true);
+                    }
+                    BatchStatus::Running => running.push(batch),
+                    _ => {}
+                }
+            }
+            if !running.is_empty() {
+                tokio::time::sleep(self.poll_interval).await;
+            }
+            candidates = running;
+        }
+        Ok(false)
+    }
+
+    /// A provider that cannot be asked just now is asked again later.
+    async fn poll(&self, batch: &mut SubmittedBatch) -> Result<BatchStatus, Error> {
+        match self.api.poll(batch).await {
+            Err(error) if error.kind().is_transient() => Ok(BatchStatus::Running),
+            status => {
+                status.map_err(|error| Error::new(error.kind(), format!("cannot collect batch {}: {error}", batch.id)))
+            }
+        }
+    }
+
     /// Waits for every batch that the journal has open, whichever process submitted it.
-    pub async fn collect(&self) -> Result<(), Error> {
+    async fn collect(&self) -> Result<(), Error> {
+        let mut outcome = Ok(());
         for (mut batch, is_collected) in self.shared.with_journal(|journal| Ok(journal.open_batches.clone()))? {
             let refusal = if is_collected { None } else { self.download(&mut batch).await? };
             self.api.delete(&batch).await?;
             self.record(&Entry::Closed(batch.id))?;
-            refusal.map_or(Ok(()), Err)?;
+            outcome = outcome.and(refusal.map_or(Ok(()), Err));
         }
-        Ok(())
+        outcome
     }
 
     /// Puts a batch's results in the journal, or gives the reason why the provider refused it.
     async fn download(&self, batch: &mut SubmittedBatch) -> Result<Option<Error>, Error> {
         let results = loop {
-            match self.api.poll(batch).await {
-                Ok(BatchStatus::Ended(results)) => break results,
-                Ok(BatchStatus::Refused(reason)) => return Ok(Some(reason)),
-                Err(error) if !error.kind().is_transient() => {
-                    return Err(Error::new(error.kind(), format!("cannot collect batch {}: {error}", batch.id)));
-                }
-                _ => tokio::time::sleep(self.poll_interval).await,
+            match self.poll(batch).await? {
+                BatchStatus::Ended(results) => break results,
+                BatchStatus::Refused(reason) => return Ok(Some(reason)),
+                BatchStatus::Running => tokio::time::sleep(self.poll_interval).await,
             }
         };
         for line in results.lines().filter(|line| !line.trim().is_empty()) {
@@ -118,7 +224,7 @@ impl Rounds {
                 Error::new(ErrorKind::Protocol, format!("a result of batch {} is unreadable: {cause}", batch.id))
             };
             let Identified { custom_id } = serde_json::from_str(line).map_err(unreadable)?;
-            self.shared.append(&Entry::Result { request: custom_id, line: line.into() })?;
+            self.shared.append(&Entry::Result { request: untagged(&custom_id).into(), line: line.into() })?;
         }
         self.record(&Entry::Collected(batch.clone()))?;
         Ok(None)
@@ -128,6 +234,11 @@ impl Rounds {
         self.shared.append(entry)?;
         self.shared.with_journal(Journal::sync)
     }
+}
+
+/// A request's id in the journal. Version 0.1.0 sent it with no tag.
+fn untagged(id: &str) -> &str {
+    id.split_once('_').map_or(id, |(_, id)| id)
 }
 
 /// How many of the lines go in one batch.

@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicU64;
 use std::sync::{Mutex, PoisonError};
 
 use futures_util::future::{Either, select};
-use saidex_core::{Error, ErrorKind};
+use saidex_core::{Cost, Error, ErrorKind};
 use tokio::sync::SetOnce;
 
 use crate::JobError;
@@ -19,6 +19,8 @@ pub(crate) struct Shared {
     pub tokens: Option<Pace>,
     pub token_cap: u64,
     pub spent: AtomicU64,
+    pub cost_cap: Option<Cost>,
+    pub cost: Mutex<Cost>,
     pub stopped: SetOnce<JobError>,
 }
 

@@ -50,7 +50,8 @@ pub use fingerprint::Fingerprint;
 pub use issue::{Issue, IssueKind, Path, Rejection, Repair, RepairKind, Segment, SkippedCheck};
 pub use jiff::civil::Date;
 pub use outcome::{
-    Amendment, Call, Error, ErrorKind, Fallback, Outcome, Run, Span, Stats, StepDown, Strategy, ToolUse, Usage,
+    Amendment, Call, Cost, Error, ErrorKind, Fallback, Outcome, Price, Run, Span, Stats, StepDown, Strategy, ToolUse,
+    Usage,
 };
 pub use provider::Provider;
 pub use quality::summarize_field_issues;

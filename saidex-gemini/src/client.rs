@@ -3,6 +3,7 @@ use std::sync::Arc;
 use futures_util::{StreamExt, TryStreamExt};
 use saidex_core::provider::{Chunk, ChunkStream, Profile, Provider, Request, Response, async_trait};
 use saidex_core::{Error, ErrorKind};
+use saidex_http::lenient::count;
 use saidex_http::{Endpoint, env_var, model_name};
 
 use crate::continuation::finished;
@@ -36,7 +37,7 @@ impl Gemini {
     pub fn from_env(model: impl Into<String>) -> Result<Self, Error> {
         let base_url = env_var("GOOGLE_GEMINI_BASE_URL");
         let mut client = Self::compatible(base_url.as_deref().unwrap_or(DEFAULT_BASE_URL), model)?;
-        if let Some(version) = env_var("GOOGLE_GENAI_API_VERSION") {
+        if let Some(version) = env_var("GOOGLE_GENAI_API_VERSION").filter(|version| version != "beta") {
             Arc::make_mut(&mut client.0).wire.version = version;
         }
         match (env_var("GOOGLE_API_KEY").or_else(|| env_var("GEMINI_API_KEY")), base_url) {
@@ -74,6 +75,15 @@ impl Gemini {
     pub fn api_key(self, key: impl AsRef<str>) -> Self {
         self.header("x-goog-api-key", key)
     }
+
+    /// `publisher` is the path before `/models`.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn on_vertex(mut self, publisher: String) -> Self {
+        let Inner { profile, wire, .. } = Arc::make_mut(&mut self.0);
+        (wire.version, profile.name, profile.shows_schema) = (publisher, "gcp.vertex_ai".into(), true);
+        self
+    }
 }
 
 saidex_http::transport_options!(Gemini);
@@ -100,6 +110,13 @@ impl Provider for Gemini {
             }
         };
         Ok(endpoint.stream(wire, request).await?.and_then(continued).boxed())
+    }
+
+    async fn context_tokens(&self) -> Result<Option<u64>, Error> {
+        let Inner { endpoint, wire, .. } = &*self.0;
+        Ok(count(
+            &endpoint.get_if_there(wire, &format!("{}/models/{}", wire.version, wire.model)).await?["inputTokenLimit"],
+        ))
     }
 }
 

@@ -9,7 +9,9 @@ pub(crate) const OWN_ID: &str = "unnamed_";
 /// What Google documents for a call that its model did not make, such as an example's.
 const NO_SIGNATURE: &str = "skip_thought_signature_validator";
 
+/// What Gemini does not list, and `maxItems`, which it unrolls until the schema is too large.
 const UNLISTED: &[&str] = &[
+    "maxItems",
     "pattern",
     "minLength",
     "maxLength",
@@ -21,7 +23,10 @@ const UNLISTED: &[&str] = &[
 ];
 
 pub(crate) fn body(request: &Request) -> Result<Value, Error> {
-    let mut body = json!({"systemInstruction": {"parts": [{"text": &*request.system}]}});
+    let mut body = json!({});
+    if !request.system.is_empty() {
+        body["systemInstruction"] = json!({"parts": [{"text": &*request.system}]});
+    }
     body["contents"] = contents(&request.turns).into();
     let declaration = |tool: &Schema| {
         let description = if tool.description.is_empty() { "Gives the answer." } else { &tool.description };

@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use saidex_core::provider::{Chunk, Finish, Output, Request, Response, ToolCall};
 use saidex_core::{ErrorKind, Usage};
-use saidex_http::{Assembler, Failure, from_json, text_at};
+use saidex_http::lenient::{self, or_default};
+use saidex_http::{Assembler, Failure, from_json, is_overflow, text_at};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
@@ -28,10 +29,12 @@ const MALFORMED: &[&str] =
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct Body {
-    candidates: Vec<Candidate>,
+    candidates: Option<Vec<Candidate>>,
     prompt_feedback: Value,
     usage_metadata: Value,
+    #[serde(deserialize_with = "or_default")]
     response_id: Option<String>,
+    #[serde(deserialize_with = "or_default")]
     model_version: Option<String>,
     error: Value,
 }
@@ -103,7 +106,7 @@ impl<'a> Reading<'a> {
             self.finish = Some(Finish::Filtered(reason.into()));
         }
         let Candidate { content, finish_reason, continuation_token } =
-            body.candidates.into_iter().next().unwrap_or_default();
+            body.candidates.into_iter().flatten().next().unwrap_or_default();
         self.token = continuation_token.or(self.token.take());
         let mut shown = String::new();
         for part in content.parts {
@@ -146,7 +149,7 @@ impl<'a> Reading<'a> {
 
     fn add_usage(&mut self, counts: &Value) {
         if counts.is_object() {
-            let count = |key: &str| counts[key].as_u64().unwrap_or(0);
+            let count = |key: &str| lenient::count(&counts[key]).unwrap_or(0);
             let thoughts = count("thoughtsTokenCount");
             self.response.usage =
                 Usage::new(count("promptTokenCount"), count("candidatesTokenCount").saturating_add(thoughts));
@@ -181,7 +184,7 @@ pub(crate) fn failure(error: &Value, status: u16, request: &Request) -> Failure 
     let kind = match error["code"].as_u64().and_then(|code| code.try_into().ok()).unwrap_or(status) {
         429 if details.contains("PerDay") => ErrorKind::Quota,
         400 if details.contains("API_KEY_INVALID") || says(&["api key"]) => ErrorKind::Auth,
-        400 if says(&["exceeds the maximum number of tokens"]) => ErrorKind::ContextOverflow,
+        400 if is_overflow(&message.to_lowercase()) => ErrorKind::ContextOverflow,
         400 if !matches!(request.output, Output::Text)
             && says(&["schema", "json mode", "function calling", "mime type"]) =>
         {

@@ -7,6 +7,7 @@ use crate::response::{Reading, continuation_token, failure};
 #[derive(Clone, Debug)]
 pub(crate) struct GenerateContent {
     pub model: String,
+    /// The path before `/models`: a version, and on Vertex AI the publisher too.
     pub version: String,
     /// The reply so far, in a call that continues it.
     pub paused: Option<Response>,
@@ -25,7 +26,7 @@ impl Wire for GenerateContent {
     fn response(&self, request: &Request, body: &[u8]) -> Result<Response, Failure> {
         let mut reading = Reading::new(request, self.paused.as_ref());
         reading.add(body)?;
-        reading.end().ok_or_else(|| Failure::new(saidex_core::ErrorKind::Protocol, "the response has no finish reason"))
+        reading.end().ok_or_else(|| Failure::of_empty_response(body, &["candidates", "usageMetadata"]))
     }
 
     fn failure(&self, request: &Request, status: u16, body: &[u8]) -> Result<Response, Failure> {

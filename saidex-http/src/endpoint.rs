@@ -1,6 +1,6 @@
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::fmt;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use futures_util::{StreamExt, stream};
 use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
@@ -15,7 +15,13 @@ use crate::body::{read_body, read_whole};
 use crate::events::Events;
 use crate::retry::{Clock, Pause};
 use crate::secrets::Secrets;
-use crate::{Call, Failure, Policy, Wire, env_var};
+use crate::{Authorize, Call, Failure, Policy, Wire, env_var, refusals, secret_header};
+
+/// Idle connections each hold a file descriptor, and a process often has only 1,024.
+const MAX_IDLE_CONNECTIONS: usize = 128;
+
+/// How many of an authorizer's credentials are kept out of errors. Older ones are no longer in flight.
+const MAX_ISSUED: usize = 256;
 
 /// A server, with the headers and the policy for calling it.
 #[derive(Clone)]
@@ -23,6 +29,9 @@ pub struct Endpoint {
     base: Url,
     headers: HeaderMap,
     secrets: Secrets,
+    authorizer: Option<Arc<dyn Authorize>>,
+    /// The credentials that the authorizer has lately given, newest last.
+    issued: Arc<Mutex<VecDeque<Secrets>>>,
     policy: Policy,
     pause: Arc<Pause>,
     extra_body: Map<String, Value>,
@@ -55,6 +64,8 @@ impl Endpoint {
             base,
             headers,
             secrets,
+            authorizer: None,
+            issued: Arc::default(),
             policy,
             extra_body,
             pause: Arc::default(),
@@ -79,11 +90,15 @@ impl Endpoint {
         self.headers.insert(name, HeaderValue::from_static(value));
     }
 
+    /// Takes back a header.
+    pub fn remove_header(&mut self, name: &str) {
+        self.headers.remove(name);
+    }
+
     /// Sets a header, whose value is kept secret.
     pub fn set_header(&mut self, name: &str, value: &str) {
         self.secrets.add(value);
-        if let (Ok(name), Ok(mut value)) = (HeaderName::try_from(name), HeaderValue::try_from(value.trim())) {
-            value.set_sensitive(true);
+        if let (Ok(name), Ok(value)) = (HeaderName::try_from(name), secret_header(value)) {
             self.headers.insert(name, value);
         } else {
             let message = "a key or header holds a character that HTTP does not allow";
@@ -101,6 +116,11 @@ impl Endpoint {
     /// Sets a top-level field of every request body. Objects are merged with what is there.
     pub fn set_body_field(&mut self, name: String, value: Value) {
         self.extra_body.insert(name, value);
+    }
+
+    /// Asks this for the credentials of each request.
+    pub fn set_authorizer(&mut self, authorizer: impl Authorize) {
+        self.authorizer = Some(Arc::new(authorizer));
     }
 
     /// Sends with this client.
@@ -153,6 +173,7 @@ impl Endpoint {
             let builder =
                 Client::builder().redirect(redirect::Policy::none()).connect_timeout(self.policy.connect_timeout);
             builder
+                .pool_max_idle_per_host(MAX_IDLE_CONNECTIONS)
                 .user_agent(concat!("saidex/", env!("CARGO_PKG_VERSION")))
                 .build()
                 .map_err(|error| Failure::from(error).message)
@@ -168,7 +189,7 @@ impl Endpoint {
     pub async fn complete(&self, wire: &dyn Wire, request: &Request) -> Result<Response, Error> {
         let (prepared, client, clock) =
             (self.prepare(wire.call(request, false)?)?, self.client()?, self.policy.start());
-        let send = || async { read_whole(send(client, &prepared, clock).await?, clock, wire, request).await };
+        let send = || async { read_whole(self.send(client, &prepared, clock).await?, clock, wire, request).await };
         self.policy
             .retry(clock, &self.pause, send)
             .await
@@ -184,7 +205,7 @@ impl Endpoint {
     pub async fn stream<'a>(&'a self, wire: &'a dyn Wire, request: &'a Request) -> Result<ChunkStream<'a>, Error> {
         let (prepared, client, clock) = (self.prepare(wire.call(request, true)?)?, self.client()?, self.policy.start());
         let open = || async {
-            let response = send(client, &prepared, clock).await?;
+            let response = self.send(client, &prepared, clock).await?;
             let is_document =
                 |kind: &HeaderValue| kind.to_str().is_ok_and(|kind| kind.contains("json") || kind.contains("html"));
             if !response.status().is_success() || response.headers().get(CONTENT_TYPE).is_some_and(is_document) {
@@ -224,7 +245,7 @@ impl Endpoint {
                 if status < 300 { Ok(body) } else { wire.failure(&Request::default(), status, &body).map(|_| body) }
             };
             let outcome =
-                async { read_body(send(client, &prepared, clock).await?, clock, usize::MAX, read).await }.await;
+                async { read_body(self.send(client, &prepared, clock).await?, clock, usize::MAX, read).await }.await;
             outcome.map_err(|failure| Failure {
                 should_retry: (is_post && failure.kind != ErrorKind::RateLimit).then_some(false),
                 ..failure
@@ -242,6 +263,45 @@ impl Endpoint {
         crate::from_json(&self.fetch(wire, call).await?).map_err(|failure| self.error(failure))
     }
 
+    /// The JSON at a path, or null if the server has no such route.
+    ///
+    /// # Errors
+    ///
+    /// As for [`complete`](Self::complete).
+    pub async fn get_if_there(&self, wire: &dyn Wire, path: &str) -> Result<Value, Error> {
+        match self.fetch_json(wire, Call::plain(reqwest::Method::GET, path, Vec::new())).await {
+            Err(error) if matches!(error.kind(), ErrorKind::Request | ErrorKind::Protocol) => Ok(Value::Null),
+            outcome => outcome,
+        }
+    }
+
+    /// The newest entries of a list that comes in pages, for as long as `is_recent` holds. `path` is given the last id so far.
+    ///
+    /// # Errors
+    ///
+    /// As for [`complete`](Self::complete).
+    pub async fn list(
+        &self,
+        wire: &dyn Wire,
+        path: impl Fn(Option<&str>) -> String,
+        is_recent: impl Fn(&Value) -> bool,
+    ) -> Result<Vec<Value>, Error> {
+        let (mut entries, mut last) = (Vec::new(), None::<String>);
+        loop {
+            let page = self.get_if_there(wire, &path(last.as_deref())).await?;
+            let data = page["data"].as_array().map_or(&[][..], Vec::as_slice);
+            entries.extend(data.iter().filter(|entry| is_recent(entry)).cloned());
+            let next = data
+                .last()
+                .filter(|entry| is_recent(entry) && page["has_more"] == true)
+                .map(|entry| crate::text_at(entry, "id").to_owned());
+            if next.is_none() || next == last {
+                return Ok(entries);
+            }
+            last = next;
+        }
+    }
+
     /// Deletes something. It is no error if it is gone already.
     ///
     /// # Errors
@@ -257,7 +317,7 @@ impl Endpoint {
     /// The words in a finish reason end up in an error.
     fn redacted(&self, mut response: Response) -> Response {
         if let Finish::Truncated(words) | Finish::Refused(words) | Finish::Filtered(words) = &mut response.finish {
-            *words = self.secrets.redact(words);
+            *words = self.redact(words);
         }
         response
     }
@@ -265,12 +325,12 @@ impl Endpoint {
     /// The same as [`error`](Self::error), and without the signature of a URL that the request had.
     pub fn error_about(&self, request: &Request, mut failure: Failure) -> Error {
         failure.message = Secrets::of_media(request).redact(&failure.message);
-        self.error(failure)
+        self.error(refusals::explained(failure, request))
     }
 
     /// The failure as an error, with no secret in it.
     pub fn error(&self, failure: Failure) -> Error {
-        let (server, cause) = (self.base.origin().ascii_serialization(), self.secrets.redact(&failure.message));
+        let (server, cause) = (self.base.origin().ascii_serialization(), self.redact(&failure.message));
         let cause = cause.replace(char::is_control, " ");
         let error = match failure.status {
             Some(status) => {
@@ -281,12 +341,41 @@ impl Endpoint {
         let error = failure.cause.into_iter().fold(error, Error::with_cause);
         failure.retry_after.into_iter().fold(error, Error::with_retry_after)
     }
-}
 
-async fn send(client: &Client, request: &reqwest::Request, clock: Clock) -> Result<reqwest::Response, Failure> {
-    let request =
-        request.try_clone().ok_or_else(|| Failure::new(ErrorKind::Config, "the request cannot be repeated"))?;
-    clock.wait(client.execute(request)).await
+    async fn send(
+        &self,
+        client: &Client,
+        request: &reqwest::Request,
+        clock: Clock,
+    ) -> Result<reqwest::Response, Failure> {
+        let mut request =
+            request.try_clone().ok_or_else(|| Failure::new(ErrorKind::Config, "the request cannot be repeated"))?;
+        if let Some(authorizer) = &self.authorizer {
+            let authorized = clock.wait(async { Ok(authorizer.authorize(&mut request).await) }).await?;
+            authorized.map_err(|error| Failure::new(error.kind(), error.to_string()))?;
+            self.keep_secret(request.headers());
+        }
+        clock.wait(client.execute(request)).await
+    }
+
+    fn keep_secret(&self, headers: &HeaderMap) {
+        let mut issued = self.issued();
+        for value in headers.values().filter(|value| value.is_sensitive()).filter_map(|value| value.to_str().ok()) {
+            if !issued.iter().rev().any(|secrets| secrets.has(value)) {
+                issued.push_back_mut(Secrets::default()).add(value);
+            }
+        }
+        let surplus = issued.len().saturating_sub(MAX_ISSUED);
+        issued.drain(..surplus);
+    }
+
+    fn issued(&self) -> MutexGuard<'_, VecDeque<Secrets>> {
+        self.issued.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn redact(&self, text: &str) -> String {
+        self.issued().iter().fold(self.secrets.redact(text), |text, secrets| secrets.redact(&text))
+    }
 }
 
 /// None unless `json` is an object. Its other fields stay as written, so that a schema keeps the order of its properties.

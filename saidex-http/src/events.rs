@@ -52,6 +52,7 @@ impl<'a> Events<'a> {
         loop {
             while let Some(event) = self.decoder.next(&mut self.unread) {
                 if let SseEvent::Message(message) = event.map_err(|_| too_large())?
+                    && !is_keep_alive(&message.event, &message.data)
                     && let Some(chunk) = self.assembler.event(&message.data)?
                 {
                     return Ok(match (chunk, &mut self.restorer) {
@@ -90,4 +91,12 @@ impl<'a> Events<'a> {
             .filter(|failure| failure.kind != ErrorKind::Protocol)
             .unwrap_or_else(|| Failure::new(ErrorKind::Connection, "the stream ended before the server marked its end"))
     }
+}
+
+/// Whether an event only keeps the connection open. Anything else that cannot be read may be a lost part of the answer.
+fn is_keep_alive(name: &str, data: &str) -> bool {
+    let is_ping = |word: &str| {
+        ["ping", "keepalive", "keep-alive", "heartbeat"].iter().any(|ping| ping.eq_ignore_ascii_case(word))
+    };
+    data.trim().is_empty() || is_ping(name) || is_ping(data.trim().trim_matches(['"', '[', ']', ':', ' ']))
 }

@@ -33,6 +33,12 @@ impl Failure {
         Self { kind, message, cause, retry_after: None, status: None, should_retry: None }
     }
 
+    /// The same failure, where the server has not said what it could not do.
+    #[must_use]
+    pub fn unexplained(self) -> Self {
+        Self { cause: Some(Cause::Unstated), ..self }
+    }
+
     /// What an HTTP status means when the body says no more.
     pub fn kind_of_status(status: u16) -> ErrorKind {
         match status {
@@ -49,15 +55,30 @@ impl Failure {
 
     /// What `read` makes of the body's `error` object, if it has one.
     pub fn of_body(status: u16, body: &[u8], read: impl FnOnce(&Value) -> Self) -> Self {
-        match serde_json::from_slice::<Value>(body).ok().filter(|body| body["error"].is_object()) {
-            Some(body) => read(&body["error"]),
+        // Google wraps it in a list when a stream was asked for.
+        let json = serde_json::from_slice::<Value>(body).unwrap_or_default();
+        match Some(&json.get(0).unwrap_or(&json)["error"]).filter(|error| error.is_object()) {
+            Some(error) => read(error),
             None => Self::of_unknown_body(status, body),
+        }
+    }
+
+    /// A response with no reply in it. A busy gateway sends one now and then, so it is worth a retry,
+    /// unless it lacks all of these keys and so is of some other API.
+    pub fn of_empty_response(body: &[u8], keys: &[&str]) -> Self {
+        let body = serde_json::from_slice::<Value>(body).unwrap_or_default();
+        if keys.iter().any(|key| body.get(key).is_some()) {
+            Self::new(ErrorKind::Server, "the response holds no finished reply")
+        } else {
+            Self::new(ErrorKind::Protocol, "the response is not in the API's format: check the base URL")
         }
     }
 
     /// A failure whose body is not the API's error object, such as a proxy's page.
     pub fn of_unknown_body(status: u16, body: &[u8]) -> Self {
-        let text = String::from_utf8_lossy(body);
+        // Written out again, JSON has no escape that could hide a secret.
+        let json = serde_json::from_slice::<Value>(body).map(|json| json.to_string().into());
+        let text = json.unwrap_or_else(|_| String::from_utf8_lossy(body));
         let title =
             text.split_once("<title>").and_then(|(_, rest)| rest.split_once("</title>")).map(|(title, _)| title);
         let words = if text.trim_start().starts_with('<') { title.unwrap_or("an HTML page") } else { text.trim() };

@@ -17,6 +17,23 @@ macro_rules! transport_options {
                 self
             }
 
+            /// Asks this function for a bearer token before every request, for tokens that expire. It should keep its own cache.
+            #[must_use]
+            pub fn token_source<Token, E>(self, token: impl Fn() -> Token + Send + Sync + 'static) -> Self
+            where
+                Token: Future<Output = Result<String, E>> + Send,
+                E: std::fmt::Display,
+            {
+                self.authorizer($crate::TokenSource(token))
+            }
+
+            #[doc(hidden)]
+            #[must_use]
+            pub fn authorizer(mut self, authorizer: impl $crate::Authorize) -> Self {
+                self.endpoint_mut().set_authorizer(authorizer);
+                self
+            }
+
             /// Sets a top-level field in every request body. An object is merged with ours.
             #[must_use]
             pub fn body_field(mut self, name: impl Into<String>, value: impl Into<serde_json::Value>) -> Self {

@@ -17,7 +17,17 @@ impl Secrets {
     /// Adds a value, and its last word too, since a server may echo a token without its `Bearer`.
     pub fn add(&mut self, secret: &str) {
         let forms = [secret.trim(), secret.split_whitespace().next_back().unwrap_or_default()];
-        self.0.extend(forms.into_iter().filter(|form| form.len() >= MIN_SECRET_BYTES).map(SecretString::from));
+        for form in forms.into_iter().filter(|form| form.len() >= MIN_SECRET_BYTES) {
+            // It may come back inside JSON or a URL.
+            let mut spellings = vec![
+                form.into(),
+                form.replace('/', "\\/"),
+                url::form_urlencoded::byte_serialize(form.as_bytes()).collect(),
+            ];
+            spellings.retain(|spelling| !self.0.iter().any(|known| known.expose_secret() == spelling));
+            spellings.dedup();
+            self.0.extend(spellings.into_iter().map(SecretString::from));
+        }
         self.0.sort_by_key(|secret| Reverse(secret.expose_secret().len()));
     }
 
@@ -48,6 +58,11 @@ impl Secrets {
         if !(user.is_empty() && password.is_empty()) {
             self.add(&BASE64_STANDARD.encode(format!("{}:{}", decoded(user), decoded(password))));
         }
+    }
+
+    /// Whether it has a value already.
+    pub fn has(&self, secret: &str) -> bool {
+        self.0.iter().any(|known| known.expose_secret() == secret.trim())
     }
 
     pub fn redact(&self, text: &str) -> String {

@@ -1,7 +1,10 @@
+use std::borrow::Cow;
+
 use reqwest::Method;
 use reqwest::header::{HeaderMap, HeaderValue};
 use saidex_core::provider::{Chunk, Request, Response};
 use saidex_core::{Error, ErrorKind};
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
@@ -104,6 +107,15 @@ pub fn from_json<'a, T: Deserialize<'a>>(body: &'a [u8]) -> Result<T, Failure> {
     })
 }
 
+/// The id of the request on a line of a batch.
+pub fn request_id(line: &str) -> String {
+    #[derive(Deserialize)]
+    struct Line {
+        custom_id: String,
+    }
+    serde_json::from_str(line).map_or_else(|_| String::new(), |Line { custom_id }| custom_id)
+}
+
 /// The string under `key`, or an empty one.
 pub fn text_at<'a>(object: &'a Value, key: &str) -> &'a str {
     object[key].as_str().unwrap_or_default()
@@ -117,4 +129,10 @@ pub fn set_fields<'a>(fields: impl IntoIterator<Item = (&'a str, Option<Value>)>
 /// A call's arguments for a format that takes only an object there, whatever the model wrote.
 pub fn arguments_object(arguments: &str) -> Value {
     arguments.parse().ok().filter(Value::is_object).unwrap_or_else(|| json!({"value": arguments}))
+}
+
+/// The same, for a format that takes them as text, but may parse it. An object stays as it was written.
+pub fn valid_arguments(arguments: Cow<'_, str>) -> Cow<'_, str> {
+    let is_object = arguments.trim_start().starts_with('{') && serde_json::from_str::<IgnoredAny>(&arguments).is_ok();
+    if is_object { arguments } else { arguments_object(&arguments).to_string().into() }
 }

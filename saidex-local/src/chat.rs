@@ -8,7 +8,7 @@ use tokenizers::Tokenizer;
 use toktrie_hf_tokenizers::ByteTokenizer;
 
 use crate::Fallible;
-use crate::files::{Files, read_json};
+use crate::files::{Files, inline_template, read_json};
 
 /// The template is filled with numbers between these marks, and never sees a user's text.
 const MARK: char = '\u{E000}';
@@ -22,17 +22,26 @@ pub(crate) struct Chat {
     pub vocabulary: TokEnv,
 }
 
+/// The template, with what the transformers library gives one: Python's methods and a few functions.
+fn compiled(source: String) -> Fallible<Environment<'static>> {
+    let mut template = Environment::new();
+    template.set_syntax(minijinja::syntax::SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).build()?);
+    template.set_unknown_method_callback(minijinja_contrib::pycompat::unknown_method_callback);
+    template.add_function("raise_exception", |message: String| -> Result<(), _> {
+        Err(minijinja::Error::new(minijinja::ErrorKind::InvalidOperation, message))
+    });
+    template.add_template_owned("chat", source)?;
+    Ok(template)
+}
+
 impl Chat {
     pub fn load(files: &Files) -> Fallible<Self> {
         let settings: Value = read_json(&files.tokenizer_config)?;
         let source = match &files.chat_template {
             Some(path) => std::fs::read_to_string(path)?,
-            None => settings["chat_template"].as_str().unwrap_or_default().into(),
+            None => inline_template(&settings).unwrap_or_default().into(),
         };
-        let mut template = Environment::new();
-        // As the transformers library renders them.
-        template.set_syntax(minijinja::syntax::SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).build()?);
-        template.add_template_owned("chat", source)?;
+        let template = compiled(source)?;
         let mark = |name: &str| settings[name].get("content").unwrap_or(&settings[name]).clone();
 
         let mut trusting = Tokenizer::from_file(&files.tokenizer)?;
@@ -98,5 +107,20 @@ impl Chat {
 
     fn encode(&self, text: &str) -> Fallible<Vec<u32>> {
         Ok(self.plain.encode_fast(text, false)?.get_ids().into())
+    }
+}
+
+#[cfg(test)]
+mod template_tests {
+    use super::*;
+
+    #[test]
+    fn a_listed_template_may_use_python_methods_and_tojson() {
+        let source = "{{ ' a b '.strip().split(' ') | tojson }}{{ 'ab'.startswith('a') }}";
+        let settings =
+            json!({"chat_template": [{"name": "tool_use", "template": ""}, {"name": "default", "template": source}]});
+        let template = compiled(inline_template(&settings).unwrap().into()).unwrap();
+        let text = template.get_template("chat").unwrap().render(()).unwrap();
+        assert_eq!(text.replace(' ', "").to_lowercase(), r#"["a","b"]true"#);
     }
 }

@@ -13,6 +13,7 @@ use crate::files::Files;
 #[derive(Clone, Debug)]
 pub struct Local {
     profile: Profile,
+    context_tokens: usize,
     jobs: mpsc::UnboundedSender<Job>,
     drafts: bool,
 }
@@ -42,16 +43,17 @@ impl Local {
         let ((jobs, queue), (ready, loaded)) = (mpsc::unbounded_channel(), oneshot::channel());
         let work = move || match Engine::load(&files) {
             Ok(engine) => {
-                let _ = ready.send(Ok(()));
+                let _ = ready.send(Ok(engine.context_tokens()));
                 serve(engine, queue);
             }
             Err(error) => drop(ready.send(Err(error))),
         };
         std::thread::Builder::new().name("saidex-local".into()).spawn(work).map_err(|error| failed(&error))?;
-        loaded.await.map_err(|_| failed(&"its files are not what they say"))?.map_err(|error| failed(&error))?;
+        let context_tokens =
+            loaded.await.map_err(|_| failed(&"its files are not what they say"))?.map_err(|error| failed(&error))?;
         let mut profile = Profile::new("local", model.display().to_string());
         profile.native_output = true;
-        Ok(Self { profile, jobs, drafts: true })
+        Ok(Self { profile, context_tokens, jobs, drafts: true })
     }
 
     /// Whether to guess tokens from the source and check them together. It only changes the speed,
@@ -80,6 +82,10 @@ fn stopped() -> Error {
 impl Provider for Local {
     fn profile(&self) -> &Profile {
         &self.profile
+    }
+
+    async fn context_tokens(&self) -> Result<Option<u64>, Error> {
+        Ok(Some(self.context_tokens as u64))
     }
 
     async fn complete(&self, request: &Request) -> Result<Response, Error> {

@@ -40,6 +40,10 @@ impl Engine {
         Ok(Self { model: Llama::load(files.config.clone(), &Checkpoint::open(&files.weights)?)?, chat, parsers })
     }
 
+    pub fn context_tokens(&self) -> usize {
+        self.model.context_tokens()
+    }
+
     pub fn reply(&mut self, request: &Request, drafts: bool, listener: &mut Listener<'_>) -> Result<Response, Error> {
         let context = self.model.context_tokens();
         let overflow = |size: String| {

@@ -39,7 +39,7 @@ impl Files {
         // Read first, so that a model which cannot run is not downloaded.
         let config = Config::checked(read_json(&origin.get("config.json").await?)?)?;
         let tokenizer_config = origin.get("tokenizer_config.json").await?;
-        let has_template = read_json::<serde_json::Value>(&tokenizer_config)?["chat_template"].is_string();
+        let has_template = inline_template(&read_json(&tokenizer_config)?).is_some();
         let chat_template = if has_template {
             None
         } else {
@@ -105,4 +105,12 @@ impl Origin {
 
 pub(crate) fn read_json<T: DeserializeOwned>(path: &Path) -> Fallible<T> {
     serde_json::from_slice(&std::fs::read(path)?).map_err(|error| format!("{}: {error}", path.display()).into())
+}
+
+/// The chat template in a tokenizer's settings, which may list several by name.
+pub(crate) fn inline_template(settings: &serde_json::Value) -> Option<&str> {
+    let templates = &settings["chat_template"];
+    templates
+        .as_str()
+        .or_else(|| templates.as_array()?.iter().find(|entry| entry["name"] == "default")?["template"].as_str())
 }

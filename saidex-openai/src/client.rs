@@ -8,7 +8,7 @@ use saidex_http::{Endpoint, Wire, env_var, model_name};
 
 use crate::chat::Chat;
 use crate::responses::Responses;
-use crate::{Server, ollama};
+use crate::{Server, context, ollama};
 
 const DEFAULT_BASE_URL: &str = "https://api.openai.com/v1";
 
@@ -66,7 +66,7 @@ impl OpenAi {
         for (name, header) in [("OPENAI_ORG_ID", "openai-organization"), ("OPENAI_PROJECT_ID", "openai-project")] {
             client = variable(name).into_iter().fold(client, |client, value| client.header(header, value));
         }
-        Ok(if is_openai { client.api(Api::Responses) } else { client })
+        Ok(client)
     }
 
     /// A client for a deployment on Azure's v1 API, set up by `AZURE_OPENAI_ENDPOINT`, and by
@@ -88,11 +88,14 @@ impl OpenAi {
             )
         };
         let (endpoint, key) = variable("AZURE_OPENAI_ENDPOINT").zip(key).ok_or_else(unset)?;
-        let client = Self::compatible(format!("{}/openai/v1", endpoint.trim_end_matches('/')), deployment)?;
+        // The portal shows the endpoint with a path as well as without.
+        let host = endpoint.trim_end_matches('/').trim_end_matches("/openai/v1").trim_end_matches("/openai");
+        let client = Self::compatible(format!("{host}/openai/v1"), deployment)?;
         Ok(client.server(Server::Azure).api(Api::Responses).api_key(key))
     }
 
     /// A client for any server that speaks Chat Completions. `base_url` usually ends in `/v1`.
+    /// To OpenAI's own host it speaks Responses.
     ///
     /// It reads no key from the environment, so your OpenAI key cannot reach another host.
     ///
@@ -105,9 +108,10 @@ impl OpenAi {
         let (profile, habits) = (Profile::new("", &model), server.habits());
         let (chat, responses) = (
             Chat { model: model.clone(), habits, is_unknown: true, is_ollama: Arc::default() },
-            Responses { model, habits },
+            Responses { model, habits, refuses_include: Arc::default() },
         );
-        Ok(Self(Arc::new(Inner { endpoint, api: Api::Chat, profile, chat, responses })).server(server))
+        let api = if server == Server::OpenAi { Api::Responses } else { Api::Chat };
+        Ok(Self(Arc::new(Inner { endpoint, api, profile, chat, responses })).server(server))
     }
 
     /// Sends this key as a bearer token.
@@ -132,12 +136,26 @@ impl OpenAi {
         *profile = Profile::new(habits.name, &chat.model);
         (profile.native_output, profile.tool_output, profile.shows_schema) =
             (habits.native_output, habits.forces_tools, habits.shows_schema);
-        (profile.tools_with_native, profile.media) = (habits.tools_with_native, habits.images);
+        (profile.tools_with_native, profile.media) = (habits.tools_with_native, true);
         self
     }
 
     pub(crate) fn wire(&self) -> &dyn Wire {
         if self.0.api == Api::Chat { &self.0.chat } else { &self.0.responses }
+    }
+
+    /// Makes a call, and makes it again if the model refuses to include encrypted reasoning, as one that has none may.
+    async fn adapting<T, F: Future<Output = Result<T, Error>>>(&self, call: impl Fn() -> F) -> Result<T, Error> {
+        let asks = self.0.api == Api::Responses && self.0.responses.asks_for_reasoning();
+        match call().await {
+            Err(error)
+                if asks && error.status() == Some(400) && error.to_string().to_lowercase().contains("encrypted") =>
+            {
+                self.0.responses.refuses_include.store(true, Ordering::Relaxed);
+                Box::pin(call()).await.inspect_err(|_| self.0.responses.refuses_include.store(false, Ordering::Relaxed))
+            }
+            outcome => outcome,
+        }
     }
 
     async fn check_fit(&self, request: &Request, response: &Response) -> Result<(), Error> {
@@ -157,7 +175,7 @@ impl Provider for OpenAi {
     }
 
     async fn complete(&self, request: &Request) -> Result<Response, Error> {
-        let response = self.0.endpoint.complete(self.wire(), request).await?;
+        let response = self.adapting(|| self.0.endpoint.complete(self.wire(), request)).await?;
         self.check_fit(request, &response).await?;
         Ok(response)
     }
@@ -166,7 +184,7 @@ impl Provider for OpenAi {
         if matches!(request.output, Output::Native(_)) && !self.0.chat.habits.streams_native {
             return Ok(stream::iter([Ok(Chunk::End(Box::new(self.complete(request).await?)))]).boxed());
         }
-        let chunks = self.0.endpoint.stream(self.wire(), request).await?;
+        let chunks = self.adapting(|| self.0.endpoint.stream(self.wire(), request)).await?;
         if !self.0.chat.is_ollama.load(Ordering::Relaxed) {
             return Ok(chunks);
         }
@@ -177,6 +195,11 @@ impl Provider for OpenAi {
             Ok(chunk)
         };
         Ok(chunks.and_then(checked).boxed())
+    }
+
+    async fn context_tokens(&self) -> Result<Option<u64>, Error> {
+        let chat = &self.0.chat;
+        context::tokens(chat.habits().context, &chat.model, &self.0.endpoint, chat).await
     }
 }
 
@@ -202,6 +225,24 @@ mod tests {
             Some(if name.ends_with("ENDPOINT") { "https://r.openai.azure.com/" } else { "k" }.into())
         });
         assert_eq!(addressed(&azure.unwrap()).0, "https://r.openai.azure.com/openai/v1/responses");
+    }
+
+    #[test]
+    fn each_service_has_its_address_and_its_own_key() {
+        let key = |name: &str| name.ends_with("_API_KEY").then(|| name.to_owned());
+        let service = |name, variable| addressed(&OpenAi::service_from_variables(name, "m".into(), variable).unwrap());
+        assert_eq!(
+            service("openrouter", key),
+            ("https://openrouter.ai/api/v1/chat/completions".into(), "Bearer OPENROUTER_API_KEY".into())
+        );
+        assert_eq!(service("ollama", key).0, "http://127.0.0.1:11434/v1/chat/completions");
+        let host = |name: &str| (!name.ends_with("URL")).then(|| "0.0.0.0".to_owned());
+        assert_eq!(service("ollama", host).0, "http://127.0.0.1:11434/v1/chat/completions");
+        assert_eq!(service("groq", |_| Some("http://proxy/".into())).0, "http://proxy/openai/v1/chat/completions");
+        let unset = OpenAi::service_from_variables("groq", "m".into(), |_| None).unwrap_err();
+        assert_eq!(unset.to_string(), "set GROQ_API_KEY");
+        assert_eq!(OpenAi::compatible(DEFAULT_BASE_URL, "m").unwrap().0.api, Api::Responses);
+        assert_eq!(Server::at("r.services.ai.azure.com", None), Server::Azure);
     }
 
     #[test]

@@ -2,20 +2,14 @@
 
 use saidex_core::ErrorKind;
 use saidex_core::provider::{Output, Request};
-use saidex_http::{Failure, text_at};
-use serde_json::Value;
+use saidex_http::{Failure, is_overflow, text_at};
+use serde_json::{Map, Value};
 
 const QUOTA: &[&str] =
     &["insufficient_quota", "credit_balance_exhausted", "spend_limit_exceeded", "usage_limit_exceeded", "billing_"];
-const OVERFLOW: &[&str] = &[
-    "context_length_exceeded",
-    "exceed_context_size",
-    "maximum context length",
-    "context window",
-    "exceeds the context length",
-    "exceeds the available context",
-];
-const FILTER: &[&str] = &["content_filter", "content_policy", "invalid_prompt"];
+/// Codes that come inside a 200, of faults that a retry cannot mend.
+const PERMANENT: &[&str] = &["invalid", "unsupported", "not_found", "image", "bad_request", "mismatch"];
+const FILTER: &[&str] = &["content_filter", "_policy", "invalid_prompt"];
 const SCHEMA: &[&str] =
     &["response_format", "text.format", "schema", "grammar", "structured output", "structured_output", "json mode"];
 const TOOLS: &[&str] = &["tool", "function", "schema", "grammar"];
@@ -24,6 +18,8 @@ const TOOLS: &[&str] = &["tool", "function", "schema", "grammar"];
 pub(crate) fn failure(error: &Value, status: Option<u16>, request: &Request) -> Failure {
     let text = |key| error.get(key).and_then(Value::as_str).unwrap_or_default();
     let message = error.as_str().unwrap_or(text("message"));
+    let upstream = upstream_words(&error["metadata"]["raw"]).map(|words| format!("{message}: {words}"));
+    let message = upstream.as_deref().unwrap_or(message);
     // llama.cpp goes on to quote the model's reply.
     let message = if message.starts_with("Failed to parse input") {
         "the server could not parse the model's reply"
@@ -42,7 +38,7 @@ pub(crate) fn failure(error: &Value, status: Option<u16>, request: &Request) -> 
     };
     let kind = match status {
         _ if any(QUOTA, &labels) => ErrorKind::Quota,
-        _ if any(OVERFLOW, &all) => ErrorKind::ContextOverflow,
+        _ if is_overflow(&all) => ErrorKind::ContextOverflow,
         _ if any(FILTER, &labels) => ErrorKind::Filtered,
         Some(403) if any(&["moderation", "flagged"], &all) => ErrorKind::Filtered,
         Some(400 | 404 | 422 | 501) if refuses_output => ErrorKind::Unsupported,
@@ -53,10 +49,42 @@ pub(crate) fn failure(error: &Value, status: Option<u16>, request: &Request) -> 
         Some(status) => Failure::kind_of_status(status),
         None if any(&["rate_limit", "slow_down"], &labels) => ErrorKind::RateLimit,
         None if any(&["api_key", "authentication"], &labels) => ErrorKind::Auth,
-        None if labels.contains("invalid") => ErrorKind::Request,
+        None if any(PERMANENT, &labels) => ErrorKind::Request,
         None => ErrorKind::Server,
     };
-    Failure::new(kind, if message.is_empty() { error.to_string() } else { message.to_owned() })
+    // Only `param` may say which option is meant.
+    let param = Some(text("param"))
+        .filter(|param| !message.contains(param))
+        .map(|param| format!(" ({param})"))
+        .unwrap_or_default();
+    let failure = Failure::new(kind, if message.is_empty() { error.to_string() } else { format!("{message}{param}") });
+    // Ollama answers 500 to a schema that it cannot compile. OpenAI names a fault of its own.
+    let may_be_ours =
+        status == Some(500) && kind == ErrorKind::Server && !any(&["server_error", "overloaded"], &labels);
+    if may_be_ours { failure.unexplained() } else { failure }
+}
+
+/// Some servers send `"error": ""` or `{}` with a good reply.
+pub(crate) fn is_set(error: &Value) -> bool {
+    !(error.is_null() || *error == false || *error == "" || error.as_object().is_some_and(Map::is_empty))
+}
+
+/// What the service behind a gateway said, which OpenRouter passes on as text, as JSON, or as JSON in text.
+fn upstream_words(raw: &Value) -> Option<String> {
+    let parsed = raw.as_str().and_then(|text| text.parse::<Value>().ok());
+    let body = parsed.as_ref().unwrap_or(raw);
+    let error = error_in(body);
+    let words = error
+        .as_str()
+        .or(error["message"].as_str())
+        .map_or_else(|| error.to_string(), |message| format!("{message} {}", text_at(error, "code")));
+    (!raw.is_null()).then(|| words.trim_end().into())
+}
+
+/// The error of a body, which Google wraps in a list.
+fn error_in(body: &Value) -> &Value {
+    let body = body.get(0).filter(|first| first.get("error").is_some()).unwrap_or(body);
+    body.get("error").or(body.get("detail")).unwrap_or(body)
 }
 
 pub(crate) fn failure_in_body(body: &[u8], status: u16, request: &Request) -> Failure {
@@ -64,7 +92,8 @@ pub(crate) fn failure_in_body(body: &[u8], status: u16, request: &Request) -> Fa
         let plain = Failure::of_unknown_body(status, body);
         return failure(&plain.message.into(), Some(status), request);
     };
-    let error = body.get("error").or(body.get("detail")).unwrap_or(&body);
+    // Mistral has its complaints inside the message.
+    let error = error_in(body.get("message").filter(|message| message.is_object()).unwrap_or(&body));
     // FastAPI lists its complaints, each with the input that it is about.
     let complaints = error.as_array().filter(|list| list.iter().all(|each| each["msg"].is_string())).map(|list| {
         let words = list.iter().map(|each| format!("{}: {}", each["loc"], text_at(each, "msg")));

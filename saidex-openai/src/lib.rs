@@ -3,10 +3,12 @@
 mod batch;
 mod chat;
 mod client;
+mod context;
 mod errors;
 mod ollama;
 mod responses;
 mod server;
+mod service;
 
 pub use client::{Api, OpenAi};
 pub use server::Server;

@@ -1,5 +1,7 @@
 //! How the servers that speak OpenAI's API differ.
 
+use crate::context::Told;
+
 /// A kind of server. The hosted ones are told by their host names, and Ollama by its port or its first response.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -22,6 +24,10 @@ pub enum Server {
     Groq,
     /// DeepSeek.
     DeepSeek,
+    /// Mistral.
+    Mistral,
+    /// Amazon Bedrock.
+    Bedrock,
     /// Any other, of which the least is assumed.
     Unknown,
 }
@@ -42,11 +48,21 @@ pub(crate) struct Habits {
     pub parses_control_tokens: bool,
     /// Whether a tool's parameters may use `$ref`.
     pub follows_tool_refs: bool,
-    pub images: bool,
     pub image_urls: bool,
     pub pdfs: bool,
     /// Whether it wants the model's reasoning back in later turns.
     pub needs_reasoning: bool,
+    /// Whether it refuses a turn of the model that has no `reasoning_content`, such as an example.
+    pub demands_reasoning: bool,
+    /// Whether Responses leaves out the encrypted reasoning unless it is asked for.
+    pub withholds_reasoning: bool,
+    pub seed: &'static str,
+    /// Whether a stream has its usage only if that is asked for. Those that always give it may refuse the option.
+    pub usage_on_request: bool,
+    pub states_cost: bool,
+    /// Whether it cuts the middle out of a long prompt unless it is told not to.
+    pub compresses: bool,
+    pub context: Told,
 }
 
 const UNKNOWN: Habits = Habits {
@@ -59,10 +75,16 @@ const UNKNOWN: Habits = Habits {
     token_cap: "max_tokens",
     parses_control_tokens: true,
     follows_tool_refs: true,
-    images: true,
     image_urls: true,
     pdfs: true,
     needs_reasoning: false,
+    demands_reasoning: false,
+    withholds_reasoning: false,
+    seed: "seed",
+    usage_on_request: true,
+    states_cost: false,
+    compresses: false,
+    context: Told::ModelList,
 };
 
 const OPENAI: Habits = Habits {
@@ -71,13 +93,16 @@ const OPENAI: Habits = Habits {
     shows_schema: true,
     token_cap: "max_completion_tokens",
     parses_control_tokens: false,
+    context: Told::Nowhere,
     ..UNKNOWN
 };
 
-const HOSTS: [(&str, Server); 6] = [
+const HOSTS: [(&str, Server); 8] = [
     ("api.openai.com", Server::OpenAi),
     ("openai.azure.com", Server::Azure),
     ("cognitiveservices.azure.com", Server::Azure),
+    ("services.ai.azure.com", Server::Azure),
+    ("api.mistral.ai", Server::Mistral),
     ("openrouter.ai", Server::OpenRouter),
     ("api.groq.com", Server::Groq),
     ("api.deepseek.com", Server::DeepSeek),
@@ -95,20 +120,23 @@ impl Server {
     pub(crate) fn habits(self) -> Habits {
         match self {
             Self::OpenAi => OPENAI,
-            Self::Azure => Habits { name: "azure.ai.openai", ..OPENAI },
-            Self::LlamaCpp => Habits { name: "llama.cpp", pdfs: false, ..UNKNOWN },
+            Self::Azure => Habits { name: "azure.ai.openai", withholds_reasoning: true, ..OPENAI },
+            Self::LlamaCpp => Habits { name: "llama.cpp", pdfs: false, context: Told::Properties, ..UNKNOWN },
             Self::Ollama => Habits {
                 name: "ollama",
                 forces_tools: false,
                 follows_tool_refs: false,
                 image_urls: false,
+                context: Told::LoadedModels,
                 pdfs: false,
                 ..UNKNOWN
             },
             Self::Vllm => Habits { name: "vllm", pdfs: false, ..UNKNOWN },
             // With `drop_params` it drops a schema silently, so the prompt must show it.
-            Self::LiteLlm => Habits { name: "litellm", ..UNKNOWN },
-            Self::OpenRouter => Habits { name: "openrouter", needs_reasoning: true, ..UNKNOWN },
+            Self::LiteLlm => Habits { name: "litellm", context: Told::ModelInfo, ..UNKNOWN },
+            Self::OpenRouter => {
+                Habits { name: "openrouter", needs_reasoning: true, states_cost: true, compresses: true, ..UNKNOWN }
+            }
             Self::Groq => {
                 Habits { name: "groq", streams_native: false, token_cap: OPENAI.token_cap, pdfs: false, ..UNKNOWN }
             }
@@ -116,11 +144,17 @@ impl Server {
                 name: "deepseek",
                 native_output: false,
                 forces_tools: false,
-                images: false,
                 pdfs: false,
                 needs_reasoning: true,
+                demands_reasoning: true,
                 ..UNKNOWN
             },
+            Self::Mistral => {
+                Habits { name: "mistral_ai", seed: "random_seed", usage_on_request: false, pdfs: false, ..UNKNOWN }
+            }
+            Self::Bedrock => {
+                Habits { name: "aws.bedrock", token_cap: OPENAI.token_cap, context: Told::Nowhere, ..UNKNOWN }
+            }
             Self::Unknown => UNKNOWN,
         }
     }

@@ -81,12 +81,15 @@ impl Format {
     }
 
     pub fn streamed(self, said: Said<'_>) -> Reply {
-        let body = self.body(said);
+        self.events_of(&self.body(said))
+    }
+
+    pub fn events_of(self, body: &Value) -> Reply {
         self.events(match self {
-            Self::Chat => chat_events(&body),
-            Self::Responses => responses_events(&body),
-            Self::Messages => messages_events(&body),
-            Self::Gemini => gemini_events(&body),
+            Self::Chat => chat_events(body),
+            Self::Responses => responses_events(body),
+            Self::Messages => messages_events(body),
+            Self::Gemini => gemini_events(body),
         })
     }
 

@@ -151,7 +151,7 @@ async fn read_request(socket: &mut BufReader<TcpStream>) -> std::io::Result<Rece
             return Err(std::io::ErrorKind::UnexpectedEof.into());
         }
     }
-    let length = head.lines().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
+    let length = head.lines().find_map(|line| line.to_lowercase().strip_prefix("content-length: ")?.parse().ok());
     let mut bytes = vec![0; length.unwrap_or(0)];
     socket.read_exact(&mut bytes).await?;
     let text = String::from_utf8_lossy(&bytes).into_owned();

@@ -1,5 +1,7 @@
 //! The tests that need a model server or the shared data. `.ci/run` sets both up, and runs them.
 
+#[path = "../common/batch_server.rs"]
+mod batch_server;
 #[path = "../common/formats.rs"]
 #[expect(dead_code, reason = "the offline tests use the rest")]
 mod formats;
@@ -12,6 +14,7 @@ mod local;
 #[expect(dead_code, reason = "the offline tests use the rest")]
 mod mock;
 mod ollama;
+mod sdks;
 mod specs;
 
 /// A file of the data that is kept beside the repository.

@@ -50,6 +50,7 @@ mod locate {
 mod providers {
     mod conformance;
     mod openai;
+    mod quirks;
     mod servers;
 }
 
@@ -64,6 +65,7 @@ mod recover {
 
 mod run {
     mod conversation;
+    mod cost;
     mod extractor;
     mod fallbacks;
     mod options;

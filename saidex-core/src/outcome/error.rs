@@ -88,6 +88,12 @@ pub enum ErrorKind {
 pub enum Cause {
     /// With [`ErrorKind::Unsupported`]: only this schema was refused, so other types should still try the strategy.
     Schema,
+    /// The server refused the request and did not say why, so a plainer one may work.
+    Unstated,
+    /// The model takes no system text, so that should go in the first turn.
+    SystemText,
+    /// The model does not take a sampling option, which the message names.
+    Sampling,
 }
 
 impl ErrorKind {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Error, ErrorKind, Strategy};
+use super::{Cost, Error, ErrorKind, Strategy};
 use crate::draft::{LazyDraft, Origin, Origins};
 use crate::issue::{Issue, Path, Repair};
 
@@ -87,6 +87,19 @@ impl Stats {
         origins
     }
 
+    /// What the run cost. None if the cost of any call is not known: its model has no price, the server
+    /// gave no counts, or the call broke off and may still be billed.
+    pub fn cost(&self) -> Option<Cost> {
+        let may_be_billed = |call: &&Call| {
+            call.error.is_none_or(|kind| {
+                matches!(kind, ErrorKind::Timeout | ErrorKind::Connection | ErrorKind::Protocol | ErrorKind::TooLarge)
+            })
+        };
+        let mut billed = self.calls.iter().filter(may_be_billed).peekable();
+        billed.peek()?;
+        billed.map(|call| call.cost).sum()
+    }
+
     pub(crate) fn draft(&self) -> Option<LazyDraft> {
         Some(LazyDraft { json: self.answer.clone()?, origins: self.origins.clone() })
     }
@@ -114,6 +127,9 @@ pub struct Call {
     pub attempt: u32,
     /// Its tokens.
     pub usage: Usage,
+    /// What it cost. None if that is not known, or there was no response.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cost: Option<Cost>,
     /// Why the provider gave no response, if it gave none.
     pub error: Option<ErrorKind>,
 }

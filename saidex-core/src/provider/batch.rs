@@ -23,6 +23,16 @@ pub trait BatchApi: Provider {
     /// If the provider does not accept it.
     async fn submit(&self, lines: &[String]) -> Result<SubmittedBatch, Error>;
 
+    /// The batches that may be one whose submission was cut off, newest first. The caller tells by their
+    /// results which is its own. The default finds none, so the batch is submitted again.
+    ///
+    /// # Errors
+    ///
+    /// If the provider cannot be asked.
+    async fn find(&self, _pending: &PendingBatch) -> Result<Vec<SubmittedBatch>, Error> {
+        Ok(Vec::new())
+    }
+
     /// Asks how a batch is doing. It notes in `batch` the files that the provider has made for it.
     ///
     /// # Errors
@@ -54,6 +64,17 @@ pub struct BatchLimits {
     pub bytes: usize,
 }
 
+/// What is known of a batch before the provider has given it an id.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PendingBatch {
+    /// The id of its first request, which no batch of another job has.
+    pub first_request: String,
+    /// How many requests it has.
+    pub requests: u64,
+    /// It was not made before this Unix time, even by a clock that is somewhat wrong.
+    pub since: i64,
+}
+
 /// All that is needed to find a batch again.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SubmittedBatch {
@@ -70,6 +91,6 @@ pub enum BatchStatus {
     Running,
     /// It has ended, with these results as JSON Lines, in any order. A request may have none.
     Ended(String),
-    /// The provider has refused all of it, for this reason.
+    /// The provider has refused all of it, for this reason. The kind is `RateLimit` if its queue is only full.
     Refused(Error),
 }

@@ -5,6 +5,7 @@
 
 mod batch;
 mod identity;
+mod pricing;
 mod profile;
 mod request;
 mod response;
@@ -12,7 +13,7 @@ mod response;
 use std::sync::Arc;
 
 pub use async_trait::async_trait;
-pub use batch::{BatchApi, BatchLimits, BatchStatus, SubmittedBatch};
+pub use batch::{BatchApi, BatchLimits, BatchStatus, PendingBatch, SubmittedBatch};
 use futures_util::StreamExt;
 pub(crate) use identity::Identity;
 pub use profile::Profile;
@@ -55,6 +56,15 @@ pub trait Provider: Send + Sync + 'static {
         let chunks = [Chunk::Delta(response.shown(request).to_owned()), Chunk::End(Box::new(response))];
         Ok(futures_util::stream::iter(chunks).map(Ok).boxed())
     }
+
+    /// How many tokens the model's context holds. None if the service does not tell, which is the default.
+    ///
+    /// # Errors
+    ///
+    /// If the service cannot be asked.
+    async fn context_tokens(&self) -> Result<Option<u64>, Error> {
+        Ok(None)
+    }
 }
 
 #[async_trait]
@@ -69,5 +79,9 @@ impl<P: Provider + ?Sized> Provider for Arc<P> {
 
     async fn stream<'a>(&'a self, request: &'a Request) -> Result<ChunkStream<'a>, Error> {
         P::stream(self, request).await
+    }
+
+    async fn context_tokens(&self) -> Result<Option<u64>, Error> {
+        P::context_tokens(self).await
     }
 }

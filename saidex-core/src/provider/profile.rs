@@ -1,4 +1,5 @@
 use std::collections::HashSet;
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use serde::{Deserialize, Serialize};
@@ -7,7 +8,7 @@ use crate::outcome::Strategy;
 
 /// What a provider is and what it can do.
 ///
-/// It also remembers which strategies the server has refused. Clones share that memory.
+/// It also remembers what the server has refused. Clones share that memory.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Profile {
@@ -27,6 +28,8 @@ pub struct Profile {
     pub shows_schema: bool,
     #[serde(skip)]
     refused: Arc<Mutex<HashSet<Refusal>>>,
+    #[serde(skip)]
+    pub(crate) refuses_system_text: Arc<AtomicBool>,
 }
 
 /// A strategy that was refused for the schema with this hash, or for all.
@@ -44,6 +47,7 @@ impl Profile {
             media: false,
             shows_schema: false,
             refused: Arc::default(),
+            refuses_system_text: Arc::default(),
         }
     }
 

@@ -4,13 +4,14 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::{Identity, Media, Message};
+use crate::outcome::Price;
 use crate::source::Context;
 
 /// One call to a model. A later call of a conversation only adds turns, but a run may open a new one.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Request {
-    /// The instructions. They never hold the document.
+    /// The instructions. They never hold the document. If they are empty, send none.
     pub system: Arc<str>,
     /// The conversation, which starts and ends with a turn that is not the assistant's.
     pub turns: Vec<Turn>,
@@ -25,6 +26,8 @@ pub struct Request {
     /// The options that the user set.
     pub sampling: Sampling,
     pub(crate) identity: Identity,
+    /// The user's own price for the model.
+    pub(crate) price: Option<Price>,
 }
 
 /// One turn of a conversation.

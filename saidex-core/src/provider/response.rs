@@ -2,7 +2,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Output, Request};
-use crate::outcome::Usage;
+use crate::outcome::{Cost, Usage};
 
 /// What one call to a model came to.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -12,12 +12,18 @@ pub struct Response {
     pub message: Message,
     /// Why it stopped.
     pub finish: Finish,
-    /// What it cost.
+    /// Its tokens.
     pub usage: Usage,
     /// The provider's id for the response.
     pub id: Option<String>,
     /// The model that answered, as the provider names it.
     pub model: Option<String>,
+    /// What the service says that it has charged, if it says.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cost: Option<Cost>,
+    /// Whether it came from a provider's batch, at that price.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_batch: bool,
 }
 
 /// A turn of the model.
@@ -73,6 +79,11 @@ impl Response {
     /// What the deltas of a stream add up to.
     pub(crate) fn shown(&self, request: &Request) -> &str {
         if matches!(request.output, Output::Tool(_)) { self.message.answer() } else { &self.message.text }
+    }
+
+    /// Whether the model finished, and yet there is no answer.
+    pub(crate) fn is_empty(&self) -> bool {
+        self.finish == Finish::Complete && self.message.calls.is_empty() && self.message.text.trim().is_empty()
     }
 
     /// A complete reply of text.

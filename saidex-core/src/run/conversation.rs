@@ -1,10 +1,13 @@
 //! A conversation with one provider: choosing a strategy, and making each call.
 
+use std::sync::atomic::Ordering;
+
 use futures_channel::mpsc::Sender;
 use futures_util::{SinkExt, StreamExt};
 use tracing::Instrument;
 
 use super::options::Options;
+use super::plainer::Retreat;
 use super::trace;
 use crate::fingerprint::{combined, stable_hash};
 use crate::issue::{Issue, Rejection};
@@ -45,6 +48,8 @@ pub(super) struct Conversation<'a> {
     /// Once the model has answered, the earlier turns are fixed.
     has_answered: bool,
     is_patch: bool,
+    /// Whether the instructions go in the first turn, for a model that takes no system text.
+    folds_system_text: bool,
 }
 
 impl<'a> Conversation<'a> {
@@ -71,7 +76,7 @@ impl<'a> Conversation<'a> {
         };
         let mut request =
             Request { tools: options.toolbox.schemas(), sampling: options.sampling(), ..Request::default() };
-        request.identity.input = Some(input.clone());
+        (request.identity.input, request.price) = (Some(input.clone()), options.prices.get(&profile.model).copied());
         let (prompt, tool_results) = (options.prompt(strategy, profile), tool_results.to_vec());
         let mut conversation = Self {
             options,
@@ -83,6 +88,7 @@ impl<'a> Conversation<'a> {
             tool_turns: 0,
             has_answered: false,
             is_patch: false,
+            folds_system_text: profile.refuses_system_text.load(Ordering::Relaxed),
         };
         conversation.begin();
         Ok(conversation)
@@ -91,9 +97,20 @@ impl<'a> Conversation<'a> {
     fn begin(&mut self) {
         self.request.system = self.prompt.system().into();
         self.request.turns = self.prompt.opening(self.input, &self.tool_results);
+        if self.folds_system_text {
+            self.fold_system_text();
+        }
         self.request.example_turns = self.request.turns.len() - 1;
         self.request.identity.task = combined([self.options.task_hash(), self.prompt.strategy as u64]);
         self.ask_for(None);
+    }
+
+    fn fold_system_text(&mut self) {
+        let system = std::mem::take(&mut self.request.system);
+        if let Some(Turn::User { text, .. }) = self.request.turns.first_mut() {
+            *text = format!("{system}\n\n{text}");
+        }
+        self.folds_system_text = true;
     }
 
     /// Sets how the reply is to be given: as the whole answer, or as a patch.
@@ -203,19 +220,31 @@ impl<'a> Conversation<'a> {
             stats.strategy = from;
             let may_step_down =
                 self.options.asking.strategy == Strategy::Auto && !self.has_answered && from < Strategy::Json;
-            match self.call(stats, watcher).await {
-                Err(error) if error.kind() == ErrorKind::Unsupported && may_step_down => {
-                    let (to, reason) = (next_strategy(self.options, self.provider, from), error.to_string());
-                    tracing::info!(target: "saidex", %from, %to, "stepping down");
-                    let may_be_local = error.known_cause() == Some(Cause::Schema) || !self.request.tools.is_empty();
-                    refusals.push((from, may_be_local.then_some(target.hash)));
-                    stats.step_downs.push(StepDown { from, to, reason });
-                    self.prompt.strategy = to;
-                    self.begin();
+            let outcome = self.call(stats, watcher).await;
+            if let Some(retreat) = may_step_down.then(|| Retreat::after(&outcome)).flatten() {
+                let to =
+                    if retreat.is_blind { Strategy::Json } else { next_strategy(self.options, self.provider, from) };
+                tracing::info!(target: "saidex", %from, %to, "stepping down");
+                let schema = (retreat.is_for_this_schema || !self.request.tools.is_empty()).then_some(target.hash);
+                let given_up =
+                    [Strategy::Native, Strategy::Tool].into_iter().filter(|strategy| (from..to).contains(strategy));
+                refusals.extend(
+                    given_up
+                        .filter(|&strategy| retreat.is_blind || strategy == from)
+                        .map(|strategy| (strategy, schema)),
+                );
+                stats.step_downs.push(StepDown { from, to, reason: retreat.reason });
+                self.prompt.strategy = to;
+                self.begin();
+                continue;
+            }
+            match outcome {
+                Err(error) if error.known_cause() == Some(Cause::SystemText) && !self.folds_system_text => {
+                    self.fold_system_text()
                 }
                 // The prompt shows a patch's schema too.
                 Err(error)
-                    if error.kind() == ErrorKind::Unsupported
+                    if (error.kind() == ErrorKind::Unsupported || error.known_cause() == Some(Cause::Unstated))
                         && self.is_patch
                         && matches!(self.request.output, Output::Native(_)) =>
                 {
@@ -224,9 +253,12 @@ impl<'a> Conversation<'a> {
                 outcome => break outcome?,
             }
         };
-        // Only now is it certain that the strategy was what the server refused.
-        if !refusals.is_empty() {
+        // Only now is it certain that what was left out was what the server refused.
+        if !refusals.is_empty() && !response.is_empty() {
             profile.remember(refusals);
+        }
+        if self.folds_system_text {
+            profile.refuses_system_text.store(true, Ordering::Relaxed);
         }
         let strategy = self.prompt.strategy;
         if let Some(obstacle) = target.strict_obstacle.filter(|_| !self.has_answered && strategy < Strategy::Json) {
@@ -253,6 +285,7 @@ impl<'a> Conversation<'a> {
             model: self.provider.profile().model.clone(),
             attempt: stats.attempts + 1,
             usage,
+            cost: outcome.as_ref().ok().and_then(|response| self.request.cost(self.provider.profile(), response)),
             error,
         });
         stats.usage += usage;

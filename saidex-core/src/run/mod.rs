@@ -9,6 +9,7 @@ mod gate;
 mod hooks;
 mod items;
 mod options;
+mod plainer;
 mod resume;
 mod stream;
 mod tool;

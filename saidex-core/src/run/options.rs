@@ -1,6 +1,7 @@
 //! What can be set on an extractor.
 
 use std::any::Any;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::Serialize;
@@ -11,7 +12,7 @@ use crate::decode::ReadOptions;
 use crate::draft::Draft;
 use crate::fingerprint::{combined, stable_hash};
 use crate::issue::Path;
-use crate::outcome::{Error, ErrorKind, Stats, Strategy};
+use crate::outcome::{Error, ErrorKind, Price, Stats, Strategy};
 use crate::prompt::{Example, Prompt, Target, Task};
 use crate::provider::{Profile, Provider, Sampling};
 use crate::source::{Context, Input};
@@ -27,6 +28,8 @@ pub(super) struct Options {
     pub toolbox: Toolbox,
     pub observers: Vec<Observer>,
     values: Vec<Arc<dyn Any + Send + Sync>>,
+    /// The user's own prices, by model.
+    pub prices: BTreeMap<String, Price>,
     /// The first option that was set wrongly. Every run fails with it.
     pub mistake: Option<Error>,
 }
@@ -97,6 +100,7 @@ impl Options {
             toolbox: Toolbox::default(),
             observers: Vec::new(),
             values: Vec::new(),
+            prices: BTreeMap::new(),
             mistake: None,
         }
     }
@@ -221,6 +225,14 @@ impl<T> Extractor<T> {
     /// The first call is always made.
     pub fn token_budget(self, tokens: u64) -> Self {
         self.set(|options| options.limits.token_budget = tokens)
+    }
+
+    /// Your own price for the first model or a fallback, by the name that its client was given. See [`Stats::cost`].
+    pub fn price(self, model: impl Into<String>, price: Price) -> Self {
+        self.set(|options| {
+            options.require(price.is_valid(), "a price must be 0 or more");
+            options.prices.insert(model.into(), price);
+        })
     }
 
     /// When the attempts are spent, drops the list items that have issues. The run is marked salvaged.

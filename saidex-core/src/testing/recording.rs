@@ -86,6 +86,10 @@ impl Provider for Recorder {
         })?;
         outcome
     }
+
+    async fn context_tokens(&self) -> Result<Option<u64>, Error> {
+        self.provider.context_tokens().await
+    }
 }
 
 impl fmt::Debug for Recorder {

@@ -38,7 +38,7 @@ struct Function<'a> {
     description: &'a str,
 }
 
-pub(super) fn tool(schema: &Schema, habits: &Habits) -> Result<Box<RawValue>, Error> {
+pub(super) fn tool(schema: &Schema, strict: bool, habits: &Habits) -> Result<Box<RawValue>, Error> {
     let mut parameters: Value = schema.json.get().parse().unwrap_or_default();
     if !habits.follows_tool_refs {
         if is_recursive(&parameters) {
@@ -56,7 +56,7 @@ pub(super) fn tool(schema: &Schema, habits: &Habits) -> Result<Box<RawValue>, Er
             }
         });
     }
-    let Schema { name, strict, description, .. } = schema;
-    let function = Function { name, strict: *strict, parameters: InFieldOrder(&parameters), description };
+    let Schema { name, description, .. } = schema;
+    let function = Function { name, strict, parameters: InFieldOrder(&parameters), description };
     to_raw_value(&Tool { function }).map_err(|error| Error::new(ErrorKind::Config, error.to_string()))
 }

@@ -1,16 +1,17 @@
 //! The Chat Completions format.
 
 mod content;
+mod message;
 mod request;
 mod response;
 mod stream;
 
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use saidex_core::Error;
-use saidex_core::provider::{Request, Response, Schema};
-use saidex_http::{Assembler, Call, Failure, Wire};
+use saidex_core::provider::{Finish, Request, Response, Schema};
+use saidex_http::{Assembler, Call, Failure, Wire, text_at};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
@@ -27,9 +28,17 @@ pub(crate) struct Chat {
 }
 
 impl Chat {
+    pub fn habits(&self) -> Habits {
+        if self.is_ollama.load(Ordering::Relaxed) { crate::Server::Ollama.habits() } else { self.habits }
+    }
+
+    /// Gateways pass a schema on to Claude as it is, and so its limits apply.
+    fn is_claude(&self) -> bool {
+        self.model.contains("claude")
+    }
+
     pub fn tool(&self, schema: &Schema) -> Result<Box<RawValue>, Error> {
-        let is_ollama = self.is_ollama.load(std::sync::atomic::Ordering::Relaxed);
-        content::tool(schema, &if is_ollama { crate::Server::Ollama.habits() } else { self.habits })
+        content::tool(schema, schema.strict && !self.is_claude(), &self.habits())
     }
 }
 
@@ -44,11 +53,19 @@ impl Wire for Chat {
 
     fn failure(&self, request: &Request, status: u16, body: &[u8]) -> Result<Response, Failure> {
         // Groq answers 400 to a reply that does not fit the schema. That is one for us to read, or to ask again for.
-        match serde_json::from_slice::<Value>(body).unwrap_or_default()["error"]["failed_generation"].as_str() {
-            // With tools it may be a broken call, which must not pass for a plain answer.
-            Some(reply) => Ok(Response::text(if request.tools.is_empty() { reply } else { "" })),
-            None => Err(errors::failure_in_body(body, status, request)),
+        let error = &serde_json::from_slice::<Value>(body).unwrap_or_default()["error"];
+        let Some(reply) = error["failed_generation"].as_str() else {
+            return Err(errors::failure_in_body(body, status, request));
+        };
+        // With tools it may be a broken call, which must not pass for a plain answer.
+        let mut response = Response::text(if request.tools.is_empty() { reply } else { "" });
+        if [reply, text_at(error, "message")]
+            .iter()
+            .any(|words| words.to_lowercase().starts_with("max completion tokens reached"))
+        {
+            response.finish = Finish::Truncated("length".into());
         }
+        Ok(response)
     }
 
     fn parses_control_tokens(&self) -> bool {

@@ -2,11 +2,12 @@ use std::borrow::Cow;
 
 use saidex_core::Error;
 use saidex_core::provider::{Output, Request, Turn};
-use saidex_http::{control_tokens, set_fields};
+use saidex_http::{InFieldOrder, claude_schema, control_tokens, set_fields, valid_arguments};
 use serde::Serialize;
-use serde_json::value::RawValue;
+use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Map, Value, json};
 
+use super::message::CALL_EXTRAS;
 use super::{Chat, content};
 
 #[derive(Serialize)]
@@ -31,7 +32,7 @@ struct Message<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     tool_call_id: Option<&'a str>,
     #[serde(flatten)]
-    opaque: Option<&'a Map<String, Value>>,
+    echoed: Map<String, Value>,
 }
 
 #[derive(Serialize)]
@@ -44,7 +45,7 @@ struct Format<'a> {
 struct NamedSchema<'a> {
     name: &'a str,
     strict: bool,
-    schema: &'a RawValue,
+    schema: Cow<'a, RawValue>,
 }
 
 #[derive(Serialize)]
@@ -56,7 +57,9 @@ enum Content<'a> {
 
 impl<'a> Body<'a> {
     pub fn new(chat: &'a Chat, request: &'a Request, stream: bool) -> Result<Self, Error> {
-        let mut messages = vec![Message::new("system", Cow::Borrowed(&request.system))];
+        let mut messages = Vec::from_iter(
+            (!request.system.is_empty()).then(|| Message::new("system", Cow::Borrowed(&request.system))),
+        );
         for turn in &request.turns {
             messages.push(Message::of(turn, chat)?);
         }
@@ -65,18 +68,23 @@ impl<'a> Body<'a> {
             ("temperature", sampling.temperature.map(Value::from)),
             ("top_p", sampling.top_p.map(Value::from)),
             (chat.habits.token_cap, sampling.max_tokens.map(Value::from)),
-            ("seed", sampling.seed.map(Value::from)),
+            (chat.habits.seed, sampling.seed.map(Value::from)),
             ("reasoning_effort", sampling.effort.as_deref().map(Value::from)),
             // Not by name: the user's tools may come first, and llama.cpp would ignore it.
             ("tool_choice", matches!(request.output, Output::Tool(_)).then(|| "required".into())),
             ("stream", stream.then(|| true.into())),
-            ("stream_options", stream.then(|| json!({"include_usage": true}))),
+            ("plugins", chat.habits.compresses.then(|| json!([{"id": "context-compression", "enabled": false}]))),
+            ("stream_options", (stream && chat.habits.usage_on_request).then(|| json!({"include_usage": true}))),
         ];
 
         let response_format = match &request.output {
-            Output::Native(schema) => Some(Format {
-                json_schema: NamedSchema { name: &schema.name, strict: schema.strict, schema: &schema.json },
-            }),
+            Output::Native(schema) => {
+                let lowered = chat.is_claude().then(|| claude_schema(schema)).transpose()?;
+                let json = lowered
+                    .and_then(|json| to_raw_value(&InFieldOrder(&json)).ok())
+                    .map_or(Cow::Borrowed(&*schema.json), Cow::Owned);
+                Some(Format { json_schema: NamedSchema { name: &schema.name, strict: schema.strict, schema: json } })
+            }
             _ => None,
         };
         let tools = request.all_tools().map(|tool| chat.tool(tool)).collect::<Result<_, _>>()?;
@@ -86,7 +94,13 @@ impl<'a> Body<'a> {
 
 impl<'a> Message<'a> {
     fn new(role: &'static str, content: Cow<'a, str>) -> Self {
-        Self { role, content: Some(Content::Text(content)), tool_calls: Vec::new(), tool_call_id: None, opaque: None }
+        Self {
+            role,
+            content: Some(Content::Text(content)),
+            tool_calls: Vec::new(),
+            tool_call_id: None,
+            echoed: Map::new(),
+        }
     }
 
     fn of(turn: &'a Turn, chat: &Chat) -> Result<Self, Error> {
@@ -107,8 +121,21 @@ impl<'a> Message<'a> {
                 Self { tool_call_id: Some(call_id), ..Self::new("tool", safe(content)) }
             }
             Turn::Assistant(message) => {
+                let mut echoed = message.opaque.as_ref().and_then(Value::as_object).cloned().unwrap_or_default();
+                let extras = echoed.remove(CALL_EXTRAS).unwrap_or_default();
+                if chat.habits.demands_reasoning {
+                    // It must not be empty.
+                    echoed.entry("reasoning_content").or_insert_with(|| " ".into());
+                }
                 let calls = message.calls.iter().map(|call| {
-                    json!({"id": call.id, "type": "function", "function": {"name": call.name, "arguments": safe(&call.arguments)}})
+                    let function = json!({"name": call.name, "arguments": valid_arguments(safe(&call.arguments))});
+                    let fields = [
+                        ("id", Some(json!(call.id))),
+                        ("type", Some(json!("function"))),
+                        ("function", Some(function)),
+                        ("extra_content", extras.get(&call.id).cloned()),
+                    ];
+                    set_fields(fields).into()
                 });
                 Self {
                     role: "assistant",
@@ -116,7 +143,7 @@ impl<'a> Message<'a> {
                         .then(|| Content::Text(safe(&message.text))),
                     tool_calls: calls.collect(),
                     tool_call_id: None,
-                    opaque: message.opaque.as_ref().and_then(Value::as_object),
+                    echoed,
                 }
             }
         })

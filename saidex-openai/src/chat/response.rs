@@ -2,140 +2,191 @@
 
 use std::sync::atomic::Ordering;
 
-use saidex_core::provider::{Finish, Request, Response, ToolCall};
-use saidex_core::{ErrorKind, Usage};
+use saidex_core::provider::{Finish, Request, Response};
+use saidex_core::{Cost, ErrorKind, Usage};
+use saidex_http::lenient::{count, or_default};
 use saidex_http::{Failure, control_tokens, from_json};
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::Chat;
+use super::message::Message;
 use crate::errors;
 
-#[derive(Deserialize)]
+/// The words with which servers say that a model had finished. Any other may mean that it was cut off.
+const FINISHED: &[&str] = &[
+    "",
+    "stop",
+    "stop_sequence",
+    "end_turn",
+    "eos",
+    "eos_token",
+    "complete",
+    "completed",
+    "tool_calls",
+    "tool_call",
+    "tool_use",
+    "function_call",
+];
+const FILTERED: &[&str] = &["content_filter", "content_filtered", "safety", "guardrail_intervened", "sensitive"];
+const FAILED: &[&str] = &["error", "abort", "aborted", "insufficient_system_resource"];
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
 pub(super) struct Completion {
-    pub id: Option<String>,
-    pub model: Option<String>,
-    pub choices: Option<Vec<Choice>>,
-    pub usage: Option<Box<Tokens>>,
+    #[serde(deserialize_with = "or_default")]
+    id: Option<String>,
+    #[serde(deserialize_with = "or_default")]
+    model: Option<String>,
+    choices: Option<Vec<Choice>>,
+    #[serde(deserialize_with = "or_default")]
+    usage: Option<Box<Tokens>>,
     error: Option<Box<Value>>,
+    #[serde(deserialize_with = "or_default")]
     system_fingerprint: Option<String>,
+    /// Groq ends a stream with its usage here, or with why it stopped early.
+    x_groq: Option<Box<Value>>,
 }
 
-#[derive(Deserialize)]
-pub(super) struct Choice {
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Choice {
     message: Option<Message>,
-    pub delta: Option<Message>,
-    pub finish_reason: Option<String>,
-    pub error: Option<Box<Value>>,
+    delta: Option<Message>,
+    /// One that is no text is kept as a reason that nobody knows.
+    finish_reason: Value,
+    error: Option<Box<Value>>,
 }
 
 #[derive(Default, Deserialize)]
-pub(super) struct Message {
-    pub content: Option<String>,
-    pub refusal: Option<String>,
-    pub tool_calls: Option<Vec<Call>>,
-    pub reasoning_content: Option<String>,
-    pub reasoning_details: Option<Vec<Value>>,
+#[serde(default)]
+struct Tokens {
+    prompt_tokens: Value,
+    completion_tokens: Value,
+    prompt_cache_hit_tokens: Value,
+    prompt_tokens_details: Value,
+    completion_tokens_details: Value,
+    /// OpenRouter says what it has charged.
+    cost: Value,
 }
 
-#[derive(Default, Deserialize)]
-pub(super) struct Call {
-    pub index: Option<usize>,
-    pub id: Option<String>,
-    #[serde(default)]
-    pub function: Function,
-}
-
-#[derive(Default, Deserialize)]
-pub(super) struct Function {
-    pub name: Option<String>,
-    pub arguments: Option<String>,
-}
-
-#[derive(Deserialize)]
-pub(super) struct Tokens {
-    prompt_tokens: Option<u64>,
-    completion_tokens: Option<u64>,
-    prompt_cache_hit_tokens: Option<u64>,
-    prompt_tokens_details: Option<Details>,
-    completion_tokens_details: Option<Details>,
-}
-
-#[derive(Default, Deserialize)]
-struct Details {
-    cached_tokens: Option<u64>,
-    cache_write_tokens: Option<u64>,
-    reasoning_tokens: Option<u64>,
-}
-
-impl From<Tokens> for Usage {
-    fn from(tokens: Tokens) -> Self {
-        let input = tokens.prompt_tokens_details.unwrap_or_default();
-        let mut usage = Self::new(tokens.prompt_tokens.unwrap_or(0), tokens.completion_tokens.unwrap_or(0));
-        usage.cache_read_tokens = input.cached_tokens.or(tokens.prompt_cache_hit_tokens).unwrap_or(0);
-        usage.cache_write_tokens = input.cache_write_tokens.unwrap_or(0);
-        usage.reasoning_tokens =
-            tokens.completion_tokens_details.and_then(|output| output.reasoning_tokens).unwrap_or(0);
+impl Tokens {
+    fn usage(&self) -> Usage {
+        let (input, output) = (&self.prompt_tokens_details, &self.completion_tokens_details);
+        let mut usage =
+            Usage::new(count(&self.prompt_tokens).unwrap_or(0), count(&self.completion_tokens).unwrap_or(0));
+        usage.cache_read_tokens = count(&input["cached_tokens"]).or(count(&self.prompt_cache_hit_tokens)).unwrap_or(0);
+        usage.cache_write_tokens = count(&input["cache_write_tokens"]).unwrap_or(0);
+        usage.reasoning_tokens = count(&output["reasoning_tokens"]).unwrap_or(0);
         usage
     }
 }
 
-impl Completion {
-    /// The first choice, unless the completion or the choice is an error.
-    pub fn take_choice(&mut self, chat: &Chat, request: &Request) -> Result<Option<Choice>, Failure> {
-        if chat.is_unknown && self.system_fingerprint.as_deref() == Some("fp_ollama") {
-            chat.is_ollama.store(true, Ordering::Relaxed);
+/// A response, from one completion or from the chunks of a stream.
+pub(super) struct Reading<'a> {
+    chat: &'a Chat,
+    request: &'a Request,
+    response: Response,
+    pub message: Message,
+    /// In lower case.
+    pub reason: Option<String>,
+}
+
+/// What a chunk has added.
+#[derive(Default)]
+pub(super) struct Added {
+    pub text: String,
+    pub arguments: String,
+    pub is_only_text: bool,
+}
+
+impl<'a> Reading<'a> {
+    pub fn new(chat: &'a Chat, request: &'a Request) -> Self {
+        Self { chat, request, response: Response::default(), message: Message::default(), reason: None }
+    }
+
+    /// None if it has no choices.
+    pub fn add(&mut self, json: &[u8], is_chunk: bool) -> Result<Option<Added>, Failure> {
+        let mut completion: Completion = from_json(json)?;
+        let choices = completion.choices.take().unwrap_or_default();
+        self.add_envelope(completion)?;
+        let (count, mut added) = (choices.len(), Added::default());
+        // Only one choice is asked for, but some gateways put the text in one and the call in another.
+        for (position, choice) in choices.into_iter().enumerate() {
+            if let Some(error) = choice.error {
+                return Err(errors::failure(&error, None, self.request));
+            }
+            let mut message = if is_chunk { choice.delta } else { choice.message }.unwrap_or_default();
+            if position > 0 && self.message.content.as_ref().is_some_and(|text| !text.is_empty()) {
+                if !message.has_calls() {
+                    continue;
+                }
+                message.content = None;
+            }
+            self.add_reason(choice.finish_reason);
+            if is_chunk {
+                added.is_only_text = count == 1 && message.only_text().is_some();
+                added.text.extend(message.content.as_deref());
+            }
+            added.arguments += &self.message.add(message, is_chunk);
         }
-        let choice = self.choices.take().and_then(|choices| choices.into_iter().next());
-        match self.error.as_deref().or(choice.as_ref().and_then(|choice| choice.error.as_deref())) {
-            Some(error) => Err(errors::failure(error, None, request)),
-            None => Ok(choice),
+        Ok((count > 0).then_some(added))
+    }
+
+    fn add_envelope(&mut self, completion: Completion) -> Result<(), Failure> {
+        if self.chat.is_unknown && completion.system_fingerprint.as_deref() == Some("fp_ollama") {
+            self.chat.is_ollama.store(true, Ordering::Relaxed);
         }
+        let groq = completion.x_groq.map_or(Value::Null, |groq| *groq);
+        if let Some(error) =
+            completion.error.as_deref().into_iter().chain([&groq["error"]]).find(|error| errors::is_set(error))
+        {
+            return Err(errors::failure(error, None, self.request));
+        }
+        let response = &mut self.response;
+        response.id = response.id.take().filter(|id| !id.is_empty()).or(completion.id);
+        response.model = response.model.take().filter(|model| !model.is_empty()).or(completion.model);
+        if let Some(tokens) = completion.usage.or_else(|| Deserialize::deserialize(&groq["usage"]).ok()) {
+            response.usage = tokens.usage();
+            response.cost = tokens.cost.as_f64().filter(|_| self.chat.habits.states_cost).and_then(Cost::from_dollars);
+        }
+        Ok(())
+    }
+
+    /// A later "stop" does not take back an earlier "length".
+    fn add_reason(&mut self, reason: Value) {
+        let reason = match reason {
+            Value::Null => return,
+            Value::String(reason) => reason.trim().to_lowercase(),
+            other => other.to_string(),
+        };
+        if !reason.is_empty() && self.reason.as_deref().is_none_or(|earlier| FINISHED.contains(&earlier)) {
+            self.reason = Some(reason);
+        }
+    }
+
+    pub fn finish(&mut self) -> Result<Response, Failure> {
+        let (mut response, mut message) = (std::mem::take(&mut self.response), std::mem::take(&mut self.message));
+        response.finish = match (
+            message.refusal.take().filter(|words| !words.is_empty()),
+            self.reason.as_deref().unwrap_or_default(),
+        ) {
+            (Some(words), _) => Finish::Refused(words),
+            (_, reason) if FINISHED.contains(&reason) => Finish::Complete,
+            (_, reason) if FILTERED.contains(&reason) => Finish::Filtered(reason.into()),
+            (_, reason) if FAILED.contains(&reason) => {
+                return Err(Failure::new(ErrorKind::Server, format!("the model stopped with the reason {reason:?}")));
+            }
+            (_, reason) => Finish::Truncated(reason.into()),
+        };
+        response.message = message.finish(self.chat.habits.needs_reasoning);
+        control_tokens::restore_if(self.chat.habits.parses_control_tokens, &mut response.message);
+        Ok(response)
     }
 }
 
 pub(super) fn read(body: &[u8], chat: &Chat, request: &Request) -> Result<Response, Failure> {
-    let mut completion: Completion = from_json(body)?;
-    let choice = completion
-        .take_choice(chat, request)?
-        .ok_or_else(|| Failure::new(ErrorKind::Protocol, "the response has no choices"))?;
-    let mut response = Response::default();
-    (response.id, response.model) = (completion.id, completion.model);
-    response.usage = completion.usage.map(|tokens| (*tokens).into()).unwrap_or_default();
-    finish(response, choice.message.unwrap_or_default(), choice.finish_reason, chat)
-}
-
-/// Completes a response with its whole message.
-pub(super) fn finish(
-    mut response: Response,
-    message: Message,
-    reason: Option<String>,
-    chat: &Chat,
-) -> Result<Response, Failure> {
-    response.finish = match (message.refusal.filter(|words| !words.is_empty()), reason.as_deref().unwrap_or_default()) {
-        (Some(words), _) => Finish::Refused(words),
-        (_, "" | "stop" | "tool_calls" | "function_call" | "eos" | "eos_token" | "end_turn") => Finish::Complete,
-        (_, reason @ "content_filter") => Finish::Filtered(reason.into()),
-        (_, reason @ ("error" | "abort" | "aborted" | "insufficient_system_resource")) => {
-            return Err(Failure::new(ErrorKind::Server, format!("the model stopped with the reason {reason:?}")));
-        }
-        (_, reason) => Finish::Truncated(reason.into()),
-    };
-    response.message.text = message.content.unwrap_or_default();
-    for (number, call) in message.tool_calls.unwrap_or_default().into_iter().enumerate() {
-        response.message.calls.push(ToolCall {
-            id: call.id.filter(|id| !id.is_empty()).unwrap_or_else(|| format!("call_{number}")),
-            name: call.function.name.unwrap_or_default(),
-            arguments: call.function.arguments.unwrap_or_default(),
-        });
-    }
-    let reasoning = [
-        ("reasoning_content", message.reasoning_content.map(Value::from)),
-        ("reasoning_details", message.reasoning_details.map(Value::from)),
-    ];
-    let reasoning: serde_json::Map<_, _> =
-        reasoning.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))).collect();
-    response.message.opaque = (chat.habits.needs_reasoning && !reasoning.is_empty()).then(|| reasoning.into());
-    control_tokens::restore_if(chat.habits.parses_control_tokens, &mut response.message);
-    Ok(response)
+    let mut reading = Reading::new(chat, request);
+    reading.add(body, false)?.ok_or_else(|| Failure::of_empty_response(body, &["choices", "usage"]))?;
+    reading.finish()
 }

@@ -3,6 +3,9 @@
 mod request;
 mod response;
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use saidex_core::Error;
 use saidex_core::provider::{Request, Response};
 use saidex_http::{Assembler, Call, Failure, Wire, from_json};
@@ -14,6 +17,14 @@ use crate::server::Habits;
 pub(crate) struct Responses {
     pub model: String,
     pub habits: Habits,
+    /// Set once the model has refused to include its encrypted reasoning.
+    pub refuses_include: Arc<AtomicBool>,
+}
+
+impl Responses {
+    pub fn asks_for_reasoning(&self) -> bool {
+        self.habits.withholds_reasoning && !self.refuses_include.load(Ordering::Relaxed)
+    }
 }
 
 impl Wire for Responses {

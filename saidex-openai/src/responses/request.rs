@@ -1,5 +1,5 @@
 use saidex_core::provider::{Media, MediaData, Output, Request, Schema, Turn};
-use saidex_http::{control_tokens, data_url, set_fields};
+use saidex_http::{control_tokens, data_url, set_fields, text_at, valid_arguments};
 use serde::Serialize;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};
@@ -9,6 +9,7 @@ use super::Responses;
 #[derive(Serialize)]
 pub(super) struct Body<'a> {
     model: &'a str,
+    #[serde(skip_serializing_if = "str::is_empty")]
     instructions: &'a str,
     input: Vec<Value>,
     /// The default would keep the document for 30 days.
@@ -53,6 +54,7 @@ impl Responses {
             ("max_output_tokens", sampling.max_tokens.map(Value::from)),
             ("reasoning", sampling.effort.as_ref().map(|effort| json!({"effort": effort}))),
             ("tool_choice", matches!(request.output, Output::Tool(_)).then(|| "required".into())),
+            ("include", self.asks_for_reasoning().then(|| json!(["reasoning.encrypted_content"]))),
             ("stream", stream.then(|| true.into())),
         ];
         let tool = |tool: &'a Schema| Tool {
@@ -85,13 +87,32 @@ impl Responses {
                 vec![json!({"role": "user", "content": content})]
             }
             Turn::ToolResult { call_id, content, .. } => vec![json!({"type": "function_call_output", "call_id": call_id, "output": safe(content)})],
-            Turn::Assistant(message) => message.opaque.as_ref().and_then(Value::as_array).cloned().unwrap_or_else(|| {
+            Turn::Assistant(message) => message.opaque.as_ref().and_then(Value::as_array).map(|items| echoed(items)).unwrap_or_else(|| {
                 let text = (!message.text.is_empty()).then(|| json!({"type": "message", "role": "assistant", "content": safe(&message.text)}));
-                let calls = message.calls.iter().map(|call| json!({"type": "function_call", "call_id": call.id, "name": call.name, "arguments": safe(&call.arguments)}));
+                let calls = message.calls.iter().map(|call| json!({"type": "function_call", "call_id": call.id, "name": call.name, "arguments": valid_arguments(safe(&call.arguments))}));
                 text.into_iter().chain(calls).collect()
             }),
         }
     }
+}
+
+/// A reply's own items, as they can go back.
+///
+/// Nothing is stored, so reasoning that came without its content cannot be found by its id. It is
+/// left out, and so are the ids that tie the other items to it.
+fn echoed(items: &[Value]) -> Vec<Value> {
+    let has_content = |item: &Value| !text_at(item, "encrypted_content").is_empty() || item["content"].get(0).is_some();
+    let (mut kept, lost): (Vec<_>, Vec<_>) =
+        items.iter().cloned().partition(|item| item["type"] != "reasoning" || has_content(item));
+    for item in &mut kept {
+        if item["type"] == "function_call" {
+            item["arguments"] = valid_arguments(text_at(item, "arguments").into()).into_owned().into();
+        }
+        if !lost.is_empty() && item["type"] != "reasoning" {
+            item.as_object_mut().map(|fields| fields.remove("id"));
+        }
+    }
+    kept
 }
 
 fn media_part(media: &Media) -> Value {

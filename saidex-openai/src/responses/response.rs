@@ -1,6 +1,6 @@
 use saidex_core::provider::{Chunk, Finish, Output, Request, Response, ToolCall};
 use saidex_core::{ErrorKind, Usage};
-use saidex_http::{Assembler, Failure, control_tokens, from_json, text_at};
+use saidex_http::{Assembler, Failure, control_tokens, from_json, lenient, text_at};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -9,11 +9,12 @@ use crate::errors;
 
 impl Responses {
     pub(super) fn read(&self, body: &Value, request: &Request) -> Result<Response, Failure> {
-        if !body["error"].is_null() {
+        if errors::is_set(&body["error"]) {
             return Err(errors::failure(&body["error"], None, request));
         }
-        let items =
-            body["output"].as_array().ok_or_else(|| Failure::new(ErrorKind::Protocol, "the response has no output"))?;
+        let items = body["output"]
+            .as_array()
+            .ok_or_else(|| Failure::of_empty_response(body.to_string().as_bytes(), &["output", "status"]))?;
         let mut response = Response::default();
         response.finish = match (text_at(body, "status"), text_at(&body["incomplete_details"], "reason")) {
             ("completed", _) => Finish::Complete,
@@ -32,7 +33,12 @@ impl Responses {
                 }
             }
             if item["type"] == "function_call" {
-                let [id, name, arguments] = ["call_id", "name", "arguments"].map(|key| text_at(item, key).to_owned());
+                let [id, name] = ["call_id", "name"].map(|key| text_at(item, key).to_owned());
+                let arguments = if item["arguments"].is_object() {
+                    item["arguments"].to_string()
+                } else {
+                    text_at(item, "arguments").into()
+                };
                 response.message.calls.push(ToolCall { id, name, arguments });
             }
         }
@@ -40,7 +46,7 @@ impl Responses {
         response.message.opaque = items.iter().any(must_be_echoed).then(|| body["output"].clone());
         control_tokens::restore_if(self.habits.parses_control_tokens, &mut response.message);
 
-        let count = |pointer| body["usage"].pointer(pointer).and_then(Value::as_u64).unwrap_or(0);
+        let count = |pointer| body["usage"].pointer(pointer).and_then(lenient::count).unwrap_or(0);
         response.usage = Usage::new(count("/input_tokens"), count("/output_tokens"));
         response.usage.cache_read_tokens = count("/input_tokens_details/cached_tokens");
         response.usage.cache_write_tokens = count("/input_tokens_details/cache_write_tokens");
@@ -59,7 +65,7 @@ impl Responses {
 pub(super) struct Stream<'a> {
     pub wire: &'a Responses,
     pub request: &'a Request,
-    /// The finished reasoning items, which alone are sure to have their encrypted content.
+    /// The finished reasoning items, where they have encrypted content, which the last event may lack.
     pub reasoning: Vec<Value>,
     /// Whether the item that is arriving is the answer, and None until the answer has begun.
     pub shown_item: Option<bool>,
@@ -77,6 +83,10 @@ struct Event<'a> {
 
 impl Assembler for Stream<'_> {
     fn event(&mut self, data: &str) -> Result<Option<Chunk>, Failure> {
+        // A gateway may end this format as it ends the other.
+        if data == "[DONE]" {
+            return Ok(None);
+        }
         let event: Event<'_> = from_json(data.as_bytes())?;
         let is_tool_output = matches!(self.request.output, Output::Tool(_));
         let shown_delta =
@@ -99,7 +109,9 @@ impl Assembler for Stream<'_> {
                     _ => self.shown_item,
                 };
             }
-            Event { kind: "response.output_item.done", item: Some(item), .. } if item["type"] == "reasoning" => {
+            Event { kind: "response.output_item.done", item: Some(item), .. }
+                if !text_at(&item, "encrypted_content").is_empty() =>
+            {
                 self.reasoning.push(item)
             }
             Event {

@@ -1,114 +1,107 @@
 //! The providers' Batch APIs, against a mock that speaks both.
 
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use futures_util::{StreamExt, TryStreamExt};
-use saidex::Extract;
 use saidex::anthropic::Anthropic;
-use saidex::batch::{Document, Job};
+use saidex::batch::{Document, Finished, Job};
 use saidex::openai::OpenAi;
 use saidex::provider::BatchApi;
-use serde_json::{Value, json};
+use saidex::{Extract, Price};
+use serde_json::json;
 
-use crate::support::formats::{Format, Said};
+use crate::support::batch_server::{Service, start};
+use crate::support::formats::Format;
 use crate::support::mock::{Mock, Reply};
 
-/// Each document is a number. The first answer for 1 is bad.
-fn result(format: Format, request: &Value) -> String {
-    let text = request.to_string();
-    let number = text.split('~').nth(1).unwrap();
-    let body = format.body(Said::Text(if number == "1" && !text.contains("assistant") { "no idea" } else { number }));
-    let line = match format {
-        Format::Messages => {
-            json!({"custom_id": request["custom_id"], "result": {"type": "succeeded", "message": body}})
-        }
-        _ => json!({"custom_id": request["custom_id"], "response": {"status_code": 200, "body": body}, "error": null}),
-    };
-    format!("{line}\n")
-}
-
-async fn server(format: Format, has_ended: Arc<AtomicBool>) -> Mock {
-    let requests = Mutex::new(Vec::<Value>::new());
-    Mock::answering(move |_, received| {
-        let (mut requests, has_ended) = (requests.lock().unwrap(), has_ended.load(Ordering::Relaxed));
-        let body = match received.head.split(" HTTP").next().unwrap() {
-            "POST /v1/files" => {
-                *requests = received
-                    .text
-                    .lines()
-                    .filter(|line| line.starts_with('{'))
-                    .map(|line| line.parse().unwrap())
-                    .collect();
-                json!({"id": "in"})
-            }
-            "POST /v1/batches" => json!({"id": "b"}),
-            "POST /v1/messages/batches" => {
-                requests.clone_from(received.body["requests"].as_array().unwrap());
-                json!({"id": "b"})
-            }
-            "GET /v1/batches/b" => {
-                json!({"status": if has_ended { "completed" } else { "in_progress" }, "output_file_id": "out"})
-            }
-            "GET /v1/messages/batches/b" => {
-                json!({"processing_status": if has_ended { "ended" } else { "in_progress" }})
-            }
-            "GET /v1/files/out/content" | "GET /v1/messages/batches/b/results" => {
-                return Reply::status(
-                    200,
-                    requests.iter().rev().map(|request| result(format, request)).collect::<String>(),
-                );
-            }
-            "DELETE /v1/files/in" | "DELETE /v1/files/out" | "DELETE /v1/messages/batches/b" => json!({}),
-            other => panic!("{other}"),
+/// Runs three documents. With `until`, a first job is abandoned once the server has had a request that starts so.
+async fn run_job(format: Format, service: Service, until: Option<&str>) -> Service {
+    async fn run(client: impl BatchApi + Clone, has_happened: Option<impl Fn() -> bool>) -> Vec<Finished<u32>> {
+        let journal = tempfile::NamedTempFile::new().unwrap();
+        let run = || {
+            let job = Job::new(u32::extractor(&client).price("m", Price::per_million(1e6, 0.0))).batches(&client);
+            let job = job.poll_interval(Duration::from_millis(5)).journal(journal.path());
+            job.run((0..3).map(|number| Document::new(number.to_string(), format!("~{number}~"))))
         };
-        Reply::status(200, body)
-    })
-    .await
-}
-
-/// Abandons a job once its batch is submitted, then runs it again. Gives each submission's size.
-async fn interrupt_and_resume(client: impl BatchApi + Clone, mock: &Mock, has_ended: &AtomicBool) -> Vec<usize> {
-    let journal = tempfile::NamedTempFile::new().unwrap();
-    let run = || {
-        let job = Job::new(u32::extractor(&client))
-            .batches(&client)
-            .poll_interval(Duration::from_millis(5))
-            .journal(journal.path());
-        job.run((0..3).map(|number| Document::new(number.to_string(), format!("~{number}~"))))
-    };
-    let mut first = run();
-    while !mock.received().iter().any(|request| request.head.starts_with("GET")) {
-        assert!(tokio::time::timeout(Duration::from_millis(20), first.next()).await.is_err());
+        let mut first = run();
+        while has_happened.as_ref().is_some_and(|has_happened| !has_happened()) {
+            assert!(tokio::time::timeout(Duration::from_millis(20), first.next()).await.is_err());
+        }
+        drop(first);
+        run().try_collect().await.unwrap()
     }
-    drop(first);
-    has_ended.store(true, Ordering::Relaxed);
-    let results: Vec<_> =
-        run().map_ok(|done| (done.id, done.result.unwrap(), done.stats.attempts)).try_collect().await.unwrap();
-    assert_eq!(results, [("0".into(), 0, 1), ("2".into(), 2, 1), ("1".to_owned(), 1, 2)]);
-    mock.received().iter().map(|request| request.text.matches("custom_id").count()).filter(|&size| size > 0).collect()
+    let (mock, service) = start(format, service).await;
+    let has_happened = until.map(|start| {
+        let (mock, service) = (&mock, &service);
+        move || {
+            let has_happened = mock.received().iter().any(|request| request.head.starts_with(start));
+            service.lock().unwrap().is_running &= !has_happened;
+            has_happened
+        }
+    });
+    let finished = match format {
+        Format::Messages => {
+            run(Anthropic::compatible(mock.url().trim_end_matches("/v1"), "m").unwrap(), has_happened).await
+        }
+        _ => run(OpenAi::compatible(mock.url(), "m").unwrap(), has_happened).await,
+    };
+    // Twenty tokens a call, at half of a dollar each.
+    let results =
+        finished.into_iter().map(|done| (done.id, done.result.unwrap(), done.stats.cost().unwrap().dollars()));
+    assert_eq!(Vec::from_iter(results), [("0".into(), 0, 10.0), ("2".into(), 2, 10.0), ("1".to_owned(), 1, 20.0)]);
+    std::mem::take(&mut service.lock().unwrap())
 }
 
-fn deletions(mock: &Mock) -> usize {
-    mock.received().iter().filter(|request| request.head.starts_with("DELETE")).count()
+fn sizes(service: &Service) -> Vec<usize> {
+    service.batches.iter().map(|(_, requests)| requests.len()).collect()
+}
+
+fn service(set: impl FnOnce(&mut Service)) -> Service {
+    let mut service = Service::default();
+    set(&mut service);
+    service
 }
 
 #[tokio::test]
-async fn openai() {
-    let has_ended = Arc::new(AtomicBool::new(false));
-    let mock = server(Format::Chat, has_ended.clone()).await;
-    assert_eq!(interrupt_and_resume(OpenAi::compatible(mock.url(), "m").unwrap(), &mock, &has_ended).await, [3, 1]);
-    assert_eq!(deletions(&mock), 4);
+async fn a_restart_collects_what_was_submitted() {
+    for (format, deletions) in [(Format::Chat, 4), (Format::Messages, 2)] {
+        let service = run_job(format, service(|service| service.is_running = true), Some("GET")).await;
+        assert_eq!((sizes(&service), service.deleted.len()), (vec![3, 1], deletions));
+    }
 }
 
 #[tokio::test]
-async fn anthropic() {
-    let has_ended = Arc::new(AtomicBool::new(false));
-    let mock = server(Format::Messages, has_ended.clone()).await;
-    let client = Anthropic::compatible(mock.url().trim_end_matches("/v1"), "m").unwrap();
-    assert_eq!(interrupt_and_resume(client, &mock, &has_ended).await, [3, 1]);
-    assert_eq!(deletions(&mock), 2);
+async fn a_batch_that_was_made_just_before_a_crash_is_not_paid_twice() {
+    for (format, creation) in [(Format::Chat, "POST /v1/batches"), (Format::Messages, "POST /v1/messages/batches")] {
+        let crashing = service(|service| {
+            service.stalls_on = Some(creation);
+            // Another job's batch, of the same size.
+            service.batches.push((json!({}), vec![json!({"custom_id": "theirs", "text": "~9~"}); 3]));
+        });
+        let service = run_job(format, crashing, Some(creation)).await;
+        assert_eq!(sizes(&service), [3, 3, 1]);
+        assert!(!service.deleted.iter().any(|id| id == "b0" || id == "o0"));
+    }
+}
+
+#[tokio::test]
+async fn a_file_that_never_became_a_batch_is_deleted() {
+    let service =
+        run_job(Format::Chat, service(|service| service.stalls_on = Some("POST /v1/files")), Some("POST")).await;
+    assert_eq!((sizes(&service), &*service.deleted[0]), (vec![3, 1], "f0"));
+}
+
+#[tokio::test]
+async fn azure_is_given_time_to_process_a_file() {
+    assert_eq!(sizes(&run_job(Format::Chat, service(|service| service.is_azure = true), None).await), [3, 1]);
+}
+
+#[tokio::test]
+async fn a_batch_that_is_too_large_for_the_queue_is_split() {
+    assert_eq!(
+        sizes(&run_job(Format::Chat, service(|service| service.max_requests = Some(2)), None).await),
+        [3, 2, 1, 1]
+    );
 }
 
 #[tokio::test]
@@ -126,5 +119,5 @@ async fn a_batch_whose_results_cannot_be_fetched_is_kept() {
         assert!(error.to_string().contains("cannot collect batch b"), "{error}");
     }
     let submissions = mock.received().iter().filter(|request| request.head.starts_with("POST /v1/batches")).count();
-    assert_eq!((submissions, deletions(&mock)), (1, 0));
+    assert!(submissions == 1 && !mock.received().iter().any(|request| request.head.starts_with("DELETE")));
 }

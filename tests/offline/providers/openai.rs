@@ -105,7 +105,8 @@ async fn the_transport_has_its_own_budget() {
         (error(401, "invalid_api_key", "no"), ErrorKind::Auth, 1),
         (error(400, "context_length_exceeded", "long"), ErrorKind::ContextOverflow, 1),
         (error(404, "model_not_found", "no such model"), ErrorKind::Request, 1),
-        (Reply::status(200, r#"{"choices": []}"#), ErrorKind::Protocol, 1),
+        (Reply::status(200, r#"{"choices": []}"#), ErrorKind::Server, 4),
+        (Reply::status(200, r#"{"hello": "world"}"#), ErrorKind::Protocol, 1),
         (Reply::status(200, "<html>Log in</html>"), ErrorKind::Protocol, 1),
     ] {
         let mock = Mock::start([reply]).await;

@@ -100,7 +100,7 @@ async fn a_reply_of_reasoning_alone_is_not_sent_back_empty() {
     thought["content"].as_array_mut().unwrap().pop();
     thought["stop_reason"] = "end_turn".into();
     let mock = Mock::start([Reply::status(200, thought), Format::Messages.whole(Said::Text(ANN))]).await;
-    Person::extract(&Format::Messages.client(&mock), "text").await.unwrap();
+    Person::extractor(&Format::Messages.client(&mock)).strategy(Strategy::Native).extract("text").await.unwrap();
     assert!(mock.received()[1].body["messages"][1].to_string().contains("(no answer)"));
 }
 

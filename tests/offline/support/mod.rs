@@ -1,5 +1,7 @@
 //! What several tests share.
 
+#[path = "../../common/batch_server.rs"]
+pub mod batch_server;
 #[path = "../../common/formats.rs"]
 pub mod formats;
 pub mod grounding;

@@ -1,18 +1,23 @@
-//! The JSON Schema that Anthropic's structured output takes.
+//! The JSON Schema that Claude's structured output takes, through whichever service.
 
 use saidex_core::provider::{Cause, Schema};
 use saidex_core::{Error, ErrorKind};
-use saidex_http::{each_schema, is_recursive, move_to_description};
 use serde_json::Value;
+
+use crate::{each_schema, is_recursive, move_to_description};
 
 const MAX_UNIONS: usize = 16;
 
 const REFUSED: &[&str] =
     &["minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "minLength", "maxLength", "maxItems"];
 
+/// The schema, with the bounds that Claude lacks in its descriptions.
+///
+/// # Errors
+///
 /// What cannot be expressed is an error before any call, on which `Strategy::Auto` steps down to a
 /// tool that is not strict. A map, above all, would be accepted and always come back empty.
-pub(crate) fn for_output(schema: &Schema) -> Result<Value, Error> {
+pub fn claude_schema(schema: &Schema) -> Result<Value, Error> {
     let mut json: Value = schema.json.get().parse().unwrap_or_default();
     let (mut unions, mut obstacle) = (0, is_recursive(&json).then_some("recursion"));
     each_schema(&mut json, &mut |keywords| {
