@@ -13,7 +13,7 @@ const TEXT: &str = "Please send 4 hinges. The part is called hinge.";
 /// A red square, 64 pixels wide.
 const IMAGE: &[u8] = include_bytes!("texts/red.png");
 
-/// It has an unsigned number, a bounded list and an option, which are what services most often refuse.
+// It has an unsigned number, a bounded list and an option, which are what services most often refuse.
 #[derive(Debug, Extract)]
 struct Part {
     name: String,
