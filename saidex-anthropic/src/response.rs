@@ -8,6 +8,9 @@ use serde_json::value::RawValue;
 
 use crate::messages::Messages;
 
+/// The reasons that mean that the model had finished, with two that gateways pass on from other formats.
+pub(crate) const FINISHED: &[&str] = &["end_turn", "tool_use", "stop_sequence", "stop", "tool_calls"];
+
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub(crate) struct Reply {
@@ -36,14 +39,15 @@ struct Block<'a> {
 
 impl Messages {
     pub(crate) fn read(&self, reply: Reply, request: &Request) -> Result<Response, Failure> {
-        if !reply.error.is_null() {
+        if lenient::is_set(&reply.error) {
             return Err(failure(&reply.error, None, request));
         }
         let (mut response, mut has_thinking) = (Response::default(), false);
         for block in &reply.content {
             match from_json(block.get().as_bytes())? {
                 Block { kind: "text", text, .. } => response.message.text.extend(text),
-                Block { kind: "tool_use", id: Some(id), name: Some(name), input, .. } => {
+                Block { kind: "tool_use", id, name: Some(name), input, .. } => {
+                    let id = id.unwrap_or_else(|| format!("call_{}", response.message.calls.len()));
                     response.message.calls.push(ToolCall {
                         id,
                         name,
@@ -56,7 +60,7 @@ impl Messages {
         response.message.opaque = has_thinking.then(|| serde_json::to_value(&reply.content).unwrap_or_default());
         control_tokens::restore_if(self.parses_control_tokens, &mut response.message);
         response.finish = match reply.stop_reason.map(|reason| reason.to_lowercase()).as_deref() {
-            Some("end_turn" | "tool_use" | "stop_sequence" | "stop" | "tool_calls") => Finish::Complete,
+            Some(reason) if FINISHED.contains(&reason) => Finish::Complete,
             Some("refusal") => {
                 Finish::Refused(reply.stop_details["explanation"].as_str().unwrap_or(&response.message.text).into())
             }
@@ -89,7 +93,8 @@ impl Messages {
 
 /// `status` is None for an error inside a successful response.
 pub(crate) fn failure(error: &Value, status: Option<u16>, request: &Request) -> Failure {
-    let (message, code) = (text_at(error, "message"), text_at(&error["details"], "error_code"));
+    let (message, code) =
+        (error.as_str().unwrap_or(text_at(error, "message")), text_at(&error["details"], "error_code"));
     let says = |signs: &[&str]| signs.iter().any(|sign| message.to_lowercase().contains(sign));
     let kind = match text_at(error, "type") {
         _ if code.ends_with("spend_limit_reached") => ErrorKind::Quota,

@@ -1,12 +1,13 @@
 use std::collections::BTreeMap;
 
 use saidex_core::provider::{Chunk, Output, Request, Response};
+use saidex_http::lenient::is_set;
 use saidex_http::{Assembler, Envelope, Failure, arguments_object, from_json, text_at};
 use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Map, Value};
 
 use crate::messages::Messages;
-use crate::response::{Reply, failure};
+use crate::response::{FINISHED, Reply, failure};
 
 pub(crate) struct Stream<'a> {
     wire: &'a Messages,
@@ -114,14 +115,22 @@ impl Assembler for Stream<'_> {
             }
             "content_block_delta" => return Ok(self.delta(index, &event["delta"], data)),
             "message_delta" => {
-                self.reply.stop_reason = event["delta"]["stop_reason"].as_str().map(str::to_owned);
-                self.reply.stop_details = event["delta"]["stop_details"].clone();
+                // A later "end_turn" does not take back an earlier "max_tokens".
+                let is_open = self.reply.stop_reason.as_deref().is_none_or(|reason| FINISHED.contains(&reason));
+                if let Some(reason) =
+                    event["delta"]["stop_reason"].as_str().filter(|reason| is_open && !reason.is_empty())
+                {
+                    self.reply.stop_reason = Some(reason.to_lowercase());
+                    self.reply.stop_details = event["delta"]["stop_details"].clone();
+                }
                 self.update_usage(&event["usage"]);
             }
             "message_stop" => {
                 return Ok(Some(Chunk::End(Box::new(self.response()?))));
             }
-            _ if event["error"].is_object() => return Err(failure(&event["error"], None, self.request)),
+            kind if kind == "error" || is_set(&event["error"]) => {
+                return Err(failure(&event["error"], None, self.request));
+            }
             _ => {}
         }
         Ok(None)

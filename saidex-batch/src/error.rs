@@ -18,7 +18,7 @@ pub enum JobError {
     CostCap(saidex_core::Cost),
     /// The job has a cap in money, and the cost of a call to this model is not known.
     #[error(
-        "the cost of a call to {0} is not known, so the cap cannot hold: give it a `price`, or turn on the feature `prices`"
+        "the cost of a call to {0} is not known, so the cap cannot hold: it needs token counts from the server, and a `price` or the feature `prices`"
     )]
     UnknownCost(String),
     /// The journal cannot be read or written, or is not this job's.

@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering;
 use std::sync::{Arc, PoisonError};
 
 use saidex_core::provider::{Profile, Provider, Request, Response, Turn, async_trait};
-use saidex_core::{Error, ErrorKind};
+use saidex_core::{Error, ErrorKind, Usage};
 
 use crate::JobError;
 use crate::entry::{Entry, Key};
@@ -47,9 +47,10 @@ impl Provider for Gate {
             }
         }
         let id = ids.map(|[current, _]| current);
+        let _reservation;
         let outcome = match self.rounds.as_ref().zip(id.as_ref()) {
             Some((rounds, id)) => {
-                self.check_cap()?;
+                _reservation = self.reserve(request).await?;
                 rounds.complete(id, request).await
             }
             None => self.call(request).await.inspect(|response| {
@@ -95,6 +96,35 @@ impl Gate {
         }
     }
 
+    /// Waits until the cap in money has room for this call beside those in the batch.
+    async fn reserve(&self, request: &Request) -> Result<Option<Reservation<'_>>, Error> {
+        let shared = &*self.shared;
+        self.check_cap()?;
+        let Some(cap) = shared.cost_cap else { return Ok(None) };
+        // An answer is seldom longer than its question.
+        let (mut likely, tokens) = (Response::default(), estimated_tokens(request).max(1));
+        (likely.usage, likely.is_batch) =
+            (Usage::new(tokens, request.sampling.max_tokens.map_or(tokens, u64::from)), true);
+        let unknown = || shared.stop(JobError::UnknownCost(self.profile().model.clone()));
+        let dollars = request.cost(self.profile(), &likely).ok_or_else(unknown)?.dollars();
+        let mut changes = shared.reserved.subscribe();
+        loop {
+            let room = cap.dollars() - shared.cost.lock().unwrap_or_else(PoisonError::into_inner).dollars();
+            let mut has_room = false;
+            // Only a release wakes the others.
+            shared.reserved.send_if_modified(|reserved| {
+                has_room = *reserved < room;
+                *reserved += if has_room { dollars } else { 0.0 };
+                false
+            });
+            if has_room {
+                return Ok(Some(Reservation { shared, dollars }));
+            }
+            let _ = shared.unless_stopped(changes.changed()).await?;
+            self.check_cap()?;
+        }
+    }
+
     fn check_cap(&self) -> Result<(), Error> {
         let Shared { spent, token_cap, cost_cap, cost, .. } = &*self.shared;
         if spent.load(Ordering::Relaxed) >= *token_cap {
@@ -108,8 +138,7 @@ impl Gate {
 
     async fn call(&self, request: &Request) -> Result<Response, Error> {
         let Shared { requests, tokens, .. } = &*self.shared;
-        let bytes = request.system.len() + request.turns.iter().map(Turn::text).map(str::len).sum::<usize>();
-        let estimate = (bytes / BYTES_PER_TOKEN) as u64;
+        let estimate = estimated_tokens(request);
         let wait = async {
             for (pace, amount) in [(tokens, estimate), (requests, 1)] {
                 if let Some(pace) = pace {
@@ -125,4 +154,21 @@ impl Gate {
         }
         Ok(response)
     }
+}
+
+/// Money that is set aside for a call, until its true cost is counted.
+struct Reservation<'a> {
+    shared: &'a Shared,
+    dollars: f64,
+}
+
+impl Drop for Reservation<'_> {
+    fn drop(&mut self) {
+        self.shared.reserved.send_modify(|reserved| *reserved -= self.dollars);
+    }
+}
+
+fn estimated_tokens(request: &Request) -> u64 {
+    let bytes = request.system.len() + request.turns.iter().map(Turn::text).map(str::len).sum::<usize>();
+    (bytes / BYTES_PER_TOKEN) as u64
 }

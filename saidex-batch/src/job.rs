@@ -77,7 +77,7 @@ impl<T: Extract> Job<T> {
     }
 
     /// Starts no call once this many dollars are spent since [`run`](Self::run). Calls in flight finish.
-    /// A call whose [cost](saidex_core::Stats::cost) is not known stops the job.
+    /// A batch takes only as many calls as are likely to fit. A call whose [cost](saidex_core::Stats::cost) is not known stops the job.
     pub fn cost_cap(self, dollars: f64) -> Self {
         Self { cost_cap: Some(dollars), ..self }
     }
@@ -152,6 +152,7 @@ impl<T: Extract> Job<T> {
             spent: 0.into(),
             cost_cap,
             cost: Default::default(),
+            reserved: Default::default(),
             stopped: tokio::sync::SetOnce::new(),
         });
         let rounds = self.batches.clone().map(|api| Arc::new(Rounds::new(api, self.poll_interval, shared.clone())));

@@ -20,6 +20,9 @@ const QUIET: Duration = Duration::from_millis(250);
 /// How far this machine's clock may be ahead of the provider's.
 const CLOCK_SKEW: Duration = Duration::from_secs(900);
 
+/// How long a batch that has just been made may take to appear in the provider's list.
+const SETTLING: Duration = Duration::from_secs(5);
+
 /// How often a batch of one request is offered to a queue that stays full.
 const MAX_WAITS: usize = 120;
 
@@ -168,7 +171,10 @@ impl Rounds {
         let Some(pending) = self.shared.with_journal(|journal| Ok(journal.pending_batch.clone()))? else {
             return Ok(false);
         };
-        let mut candidates = self.api.find(&pending).await?;
+        tokio::time::sleep(SETTLING).await;
+        let unknown =
+            |error: Error| Error::new(error.kind(), format!("cannot tell whether a batch was submitted: {error}"));
+        let mut candidates = self.api.find(&pending).await.map_err(unknown)?;
         while !candidates.is_empty() {
             let mut running = Vec::new();
             for batch in candidates {

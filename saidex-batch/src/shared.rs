@@ -6,7 +6,7 @@ use std::sync::{Mutex, PoisonError};
 
 use futures_util::future::{Either, select};
 use saidex_core::{Cost, Error, ErrorKind};
-use tokio::sync::SetOnce;
+use tokio::sync::{SetOnce, watch};
 
 use crate::JobError;
 use crate::entry::{Entry, Key};
@@ -21,6 +21,8 @@ pub(crate) struct Shared {
     pub spent: AtomicU64,
     pub cost_cap: Option<Cost>,
     pub cost: Mutex<Cost>,
+    /// The likely cost, in dollars, of the calls that wait in a batch.
+    pub reserved: watch::Sender<f64>,
     pub stopped: SetOnce<JobError>,
 }
 

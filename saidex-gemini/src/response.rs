@@ -42,7 +42,7 @@ struct Body {
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct Candidate {
-    content: Content,
+    content: Option<Content>,
     finish_reason: Option<String>,
     continuation_token: Option<String>,
 }
@@ -50,14 +50,14 @@ struct Candidate {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Content {
-    parts: Vec<Box<RawValue>>,
+    parts: Option<Vec<Box<RawValue>>>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct Part {
-    text: String,
-    thought: bool,
+    text: Option<String>,
+    thought: Option<bool>,
     thought_signature: Option<String>,
     function_call: Option<FunctionCall>,
 }
@@ -96,7 +96,7 @@ impl<'a> Reading<'a> {
     /// Reads a response or an event, and returns what is new of the answer.
     pub fn add(&mut self, body: &[u8]) -> Result<String, Failure> {
         let body: Body = from_json(body)?;
-        if !body.error.is_null() {
+        if lenient::is_set(&body.error) {
             return Err(failure(&body.error, 500, self.request));
         }
         self.add_usage(&body.usage_metadata);
@@ -109,12 +109,14 @@ impl<'a> Reading<'a> {
             body.candidates.into_iter().flatten().next().unwrap_or_default();
         self.token = continuation_token.or(self.token.take());
         let mut shown = String::new();
-        for part in content.parts {
+        for part in content.and_then(|content| content.parts).into_iter().flatten() {
             shown.extend(self.add_part(from_json(part.get().as_bytes())?));
             self.parts.push(part);
         }
-        self.finish = match finish_reason.as_deref() {
-            None => self.finish.take(),
+        self.finish = match finish_reason.map(|reason| reason.to_uppercase()).as_deref() {
+            None | Some("") => self.finish.take(),
+            // A later "STOP" does not take back an earlier "MAX_TOKENS".
+            Some("STOP") if self.finish.is_some() => self.finish.take(),
             Some("STOP") => Some(Finish::Complete),
             Some(reason) if BLOCKED.contains(&reason.trim_start_matches("IMAGE_")) => {
                 Some(Finish::Filtered(reason.into()))
@@ -142,13 +144,13 @@ impl<'a> Reading<'a> {
             });
             return (is_tool_output && number == 0).then_some(arguments);
         }
-        let text = (!part.thought).then_some(part.text)?;
+        let text = part.text.filter(|_| part.thought != Some(true))?;
         message.text.push_str(&text);
         (!is_tool_output).then_some(text)
     }
 
     fn add_usage(&mut self, counts: &Value) {
-        if counts.is_object() {
+        if counts.get("promptTokenCount").is_some() {
             let count = |key: &str| lenient::count(&counts[key]).unwrap_or(0);
             let thoughts = count("thoughtsTokenCount");
             self.response.usage =
@@ -161,6 +163,10 @@ impl<'a> Reading<'a> {
 
 impl Assembler for Reading<'_> {
     fn event(&mut self, data: &str) -> Result<Option<Chunk>, Failure> {
+        // A gateway may end this format as it ends another.
+        if data == "[DONE]" {
+            return Ok(None);
+        }
         Ok(Some(self.add(data.as_bytes())?).filter(|shown| !shown.is_empty()).map(Chunk::Delta))
     }
 
@@ -181,7 +187,8 @@ impl Assembler for Reading<'_> {
 pub(crate) fn failure(error: &Value, status: u16, request: &Request) -> Failure {
     let (message, details) = (text_at(error, "message"), error["details"].to_string());
     let says = |signs: &[&str]| signs.iter().any(|sign| message.to_lowercase().contains(sign));
-    let kind = match error["code"].as_u64().and_then(|code| code.try_into().ok()).unwrap_or(status) {
+    let status = error["code"].as_u64().and_then(|code| code.try_into().ok()).unwrap_or(status);
+    let kind = match status {
         429 if details.contains("PerDay") => ErrorKind::Quota,
         400 if details.contains("API_KEY_INVALID") || says(&["api key"]) => ErrorKind::Auth,
         400 if is_overflow(&message.to_lowercase()) => ErrorKind::ContextOverflow,
@@ -199,5 +206,6 @@ pub(crate) fn failure(error: &Value, status: u16, request: &Request) -> Failure 
         .find_map(|detail| text_at(detail, "retryDelay").strip_suffix('s')?.parse().ok());
     let mut failure = Failure::new(kind, message);
     failure.retry_after = delay.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    failure
+    // Gemini gives no cause for a schema that it cannot take, with either status.
+    if matches!((status, kind), (400, ErrorKind::Request) | (500, _)) { failure.unexplained() } else { failure }
 }

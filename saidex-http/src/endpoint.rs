@@ -288,7 +288,8 @@ impl Endpoint {
     ) -> Result<Vec<Value>, Error> {
         let (mut entries, mut last) = (Vec::new(), None::<String>);
         loop {
-            let page = self.get_if_there(wire, &path(last.as_deref())).await?;
+            let page =
+                self.fetch_json(wire, Call::plain(reqwest::Method::GET, path(last.as_deref()), Vec::new())).await?;
             let data = page["data"].as_array().map_or(&[][..], Vec::as_slice);
             entries.extend(data.iter().filter(|entry| is_recent(entry)).cloned());
             let next = data

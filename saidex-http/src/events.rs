@@ -53,7 +53,7 @@ impl<'a> Events<'a> {
             while let Some(event) = self.decoder.next(&mut self.unread) {
                 if let SseEvent::Message(message) = event.map_err(|_| too_large())?
                     && !is_keep_alive(&message.event, &message.data)
-                    && let Some(chunk) = self.assembler.event(&message.data)?
+                    && let Some(chunk) = self.event(&message.event, &message.data)?
                 {
                     return Ok(match (chunk, &mut self.restorer) {
                         (Chunk::Delta(delta), Some(restorer)) => Chunk::Delta(restorer.pass(delta)),
@@ -83,6 +83,15 @@ impl<'a> Events<'a> {
         }
     }
 
+    fn event(&mut self, name: &str, data: &str) -> Result<Option<Chunk>, Failure> {
+        let read = self.assembler.event(data);
+        // A part of the answer may be lost, however well the stream goes on.
+        if name == "error" && read.as_ref().err().is_none_or(|failure| failure.kind == ErrorKind::Protocol) {
+            return Err(Failure::of_unknown_body(502, data.as_bytes()));
+        }
+        read
+    }
+
     /// Gemini ends a stream that fails with its error as bare JSON, which is no event.
     fn why_cut(&mut self) -> Failure {
         let tail = String::from_utf8_lossy(&self.tail);
@@ -98,5 +107,5 @@ fn is_keep_alive(name: &str, data: &str) -> bool {
     let is_ping = |word: &str| {
         ["ping", "keepalive", "keep-alive", "heartbeat"].iter().any(|ping| ping.eq_ignore_ascii_case(word))
     };
-    data.trim().is_empty() || is_ping(name) || is_ping(data.trim().trim_matches(['"', '[', ']', ':', ' ']))
+    matches!(data.trim(), "" | "null") || is_ping(name) || is_ping(data.trim().trim_matches(['"', '[', ']', ':', ' ']))
 }

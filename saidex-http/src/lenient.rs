@@ -2,8 +2,8 @@
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer};
-use serde_json::Value;
 use serde_json::value::RawValue;
+use serde_json::{Map, Value};
 
 /// For `deserialize_with`: the field's value, or its default if it has another type.
 ///
@@ -18,4 +18,9 @@ pub fn or_default<'de, D: Deserializer<'de>, T: DeserializeOwned + Default>(dese
 pub fn count(value: &Value) -> Option<u64> {
     let number = || value.as_f64().or_else(|| value.as_str()?.trim().parse().ok());
     value.as_u64().or_else(|| number().filter(|number| (0.0..1e15).contains(number)).map(|number| number as u64))
+}
+
+/// Whether an `error` field says anything. Some servers send `""` or `{}` there with a good reply.
+pub fn is_set(error: &Value) -> bool {
+    !(error.is_null() || *error == false || *error == "" || error.as_object().is_some_and(Map::is_empty))
 }

@@ -23,7 +23,7 @@ const OVERFLOW: &[&str] = &[
 ];
 
 /// A chat template that knows no system turn often complains only of the order of the roles.
-const NO_SYSTEM_TEXT: &[&str] = &["system", "developer instruction", "roles"];
+const NO_SYSTEM_TEXT: &[&str] = &["system", "developer instruction", "roles", "only user"];
 
 /// Whether these words, in lower case, say that the input does not fit the context.
 pub fn is_overflow(words: &str) -> bool {

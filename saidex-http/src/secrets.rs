@@ -1,4 +1,5 @@
 use std::cmp::Reverse;
+use std::collections::HashSet;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use percent_encoding::percent_decode_str;
@@ -8,6 +9,13 @@ use url::Url;
 
 /// A shorter value, such as a header's `1`, would blank out parts of ordinary words.
 const MIN_SECRET_BYTES: usize = 4;
+
+/// A word that shares this much with a secret, a digit included, is taken for that secret.
+const MIN_STRETCH_BYTES: usize = 8;
+
+const WORD_ENDS: [char; 4] = [' ', '"', '\'', '\n'];
+
+const REDACTED: &str = "[redacted]";
 
 /// Every text that must not be shown, longest first.
 #[derive(Clone, Debug, Default)]
@@ -66,6 +74,21 @@ impl Secrets {
     }
 
     pub fn redact(&self, text: &str) -> String {
-        self.0.iter().fold(text.to_owned(), |text, secret| text.replace(secret.expose_secret(), "[redacted]"))
+        let text = self.0.iter().fold(text.to_owned(), |text, secret| text.replace(secret.expose_secret(), REDACTED));
+        // A server may shorten a key, change its case or escape it in any way, but some stretch of it stays.
+        let keys = Vec::from_iter(
+            self.0.iter().map(|secret| secret.expose_secret().to_ascii_lowercase()).filter(|key| !key.contains(' ')),
+        );
+        let stretches = keys.iter().flat_map(|key| key.as_bytes().windows(MIN_STRETCH_BYTES));
+        let stretches: HashSet<_> = stretches.filter(|stretch| stretch.iter().any(u8::is_ascii_digit)).collect();
+        let words = text.split_inclusive(WORD_ENDS).map(|word| {
+            let is_secret = word
+                .to_ascii_lowercase()
+                .as_bytes()
+                .windows(MIN_STRETCH_BYTES)
+                .any(|stretch| stretches.contains(stretch));
+            if is_secret { [REDACTED, &word[word.trim_end_matches(WORD_ENDS).len()..]].concat() } else { word.into() }
+        });
+        words.collect()
     }
 }

@@ -3,7 +3,7 @@
 use saidex_core::ErrorKind;
 use saidex_core::provider::{Output, Request};
 use saidex_http::{Failure, is_overflow, text_at};
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 const QUOTA: &[&str] =
     &["insufficient_quota", "credit_balance_exhausted", "spend_limit_exceeded", "usage_limit_exceeded", "billing_"];
@@ -59,14 +59,11 @@ pub(crate) fn failure(error: &Value, status: Option<u16>, request: &Request) -> 
         .unwrap_or_default();
     let failure = Failure::new(kind, if message.is_empty() { error.to_string() } else { format!("{message}{param}") });
     // Ollama answers 500 to a schema that it cannot compile. OpenAI names a fault of its own.
-    let may_be_ours =
-        status == Some(500) && kind == ErrorKind::Server && !any(&["server_error", "overloaded"], &labels);
+    let may_be_ours = status == Some(500)
+        && kind == ErrorKind::Server
+        && (!any(&["server_error", "overloaded"], &labels) || all.contains("role"));
+    let may_be_ours = may_be_ours || (status == Some(400) && kind == ErrorKind::Request);
     if may_be_ours { failure.unexplained() } else { failure }
-}
-
-/// Some servers send `"error": ""` or `{}` with a good reply.
-pub(crate) fn is_set(error: &Value) -> bool {
-    !(error.is_null() || *error == false || *error == "" || error.as_object().is_some_and(Map::is_empty))
 }
 
 /// What the service behind a gateway said, which OpenRouter passes on as text, as JSON, or as JSON in text.

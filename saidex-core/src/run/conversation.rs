@@ -7,7 +7,7 @@ use futures_util::{SinkExt, StreamExt};
 use tracing::Instrument;
 
 use super::options::Options;
-use super::plainer::Retreat;
+use super::plainer::{Retreat, may_blame_system_text};
 use super::trace;
 use crate::fingerprint::{combined, stable_hash};
 use crate::issue::{Issue, Rejection};
@@ -76,7 +76,7 @@ impl<'a> Conversation<'a> {
         };
         let mut request =
             Request { tools: options.toolbox.schemas(), sampling: options.sampling(), ..Request::default() };
-        (request.identity.input, request.price) = (Some(input.clone()), options.prices.get(&profile.model).copied());
+        (request.identity.input, request.price) = (Some(input.clone()), options.price(&profile.model));
         let (prompt, tool_results) = (options.prompt(strategy, profile), tool_results.to_vec());
         let mut conversation = Self {
             options,
@@ -218,8 +218,8 @@ impl<'a> Conversation<'a> {
         let response = loop {
             let from = self.prompt.strategy;
             stats.strategy = from;
-            let may_step_down =
-                self.options.asking.strategy == Strategy::Auto && !self.has_answered && from < Strategy::Json;
+            let is_auto = self.options.asking.strategy == Strategy::Auto;
+            let may_step_down = is_auto && !self.has_answered && from < Strategy::Json;
             let outcome = self.call(stats, watcher).await;
             if let Some(retreat) = may_step_down.then(|| Retreat::after(&outcome)).flatten() {
                 let to =
@@ -239,7 +239,9 @@ impl<'a> Conversation<'a> {
                 continue;
             }
             match outcome {
-                Err(error) if error.known_cause() == Some(Cause::SystemText) && !self.folds_system_text => {
+                Err(error)
+                    if !self.folds_system_text && may_blame_system_text(&error, is_auto && !self.has_answered) =>
+                {
                     self.fold_system_text()
                 }
                 // The prompt shows a patch's schema too.

@@ -29,7 +29,7 @@ pub(super) struct Options {
     pub observers: Vec<Observer>,
     values: Vec<Arc<dyn Any + Send + Sync>>,
     /// The user's own prices, by model.
-    pub prices: BTreeMap<String, Price>,
+    prices: BTreeMap<String, Price>,
     /// The first option that was set wrongly. Every run fails with it.
     pub mistake: Option<Error>,
 }
@@ -121,6 +121,13 @@ impl Options {
             locale: self.asking.locale,
             found: Arc::default(),
         }
+    }
+
+    /// A price may name its model as `connect` does, after the provider.
+    pub fn price(&self, model: &str) -> Option<Price> {
+        let with_provider =
+            || self.prices.iter().find(|(name, _)| name.split_once('/').is_some_and(|(_, rest)| rest == model));
+        self.prices.get_key_value(model).or_else(with_provider).map(|(_, price)| *price)
     }
 
     pub fn sampling(&self) -> Sampling {

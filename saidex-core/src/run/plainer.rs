@@ -33,3 +33,12 @@ impl Retreat {
         }
     }
 }
+
+/// With `may_guess`, also if the plainest request was refused for no stated cause.
+pub(super) fn may_blame_system_text(error: &Error, may_guess: bool) -> bool {
+    match error.known_cause() {
+        Some(Cause::SystemText) => true,
+        Some(Cause::Unstated) => may_guess && error.kind() == ErrorKind::Request,
+        _ => false,
+    }
+}

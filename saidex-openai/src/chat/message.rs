@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use saidex_core::provider::{self, ToolCall};
 use saidex_http::lenient::or_default;
 use saidex_http::text_at;
-use serde::de::IgnoredAny;
+use serde::de::{Error, IgnoredAny};
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
@@ -20,7 +20,10 @@ pub(super) struct Message {
     pub content: Option<String>,
     #[serde(deserialize_with = "or_default")]
     pub refusal: Option<String>,
+    #[serde(deserialize_with = "calls")]
     tool_calls: Option<Vec<Call>>,
+    /// The form of a call before there could be several.
+    function_call: Option<Function>,
     #[serde(deserialize_with = "or_default")]
     reasoning_content: Option<String>,
     #[serde(deserialize_with = "or_default")]
@@ -80,6 +83,7 @@ impl Arguments {
 fn text_of_content<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
     let text = |part: &Value| match part {
         Value::String(text) => text.clone(),
+        _ if part["thought"] == true => String::new(),
         _ if matches!(text_at(part, "type"), "text" | "output_text" | "") => text_at(part, "text").into(),
         _ => String::new(),
     };
@@ -89,6 +93,16 @@ fn text_of_content<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<
         Value::Array(parts) => Some(parts.iter().map(text).collect()),
         part => Some(text(&part)),
     })
+}
+
+/// A list that may have nulls in it, or an empty object for no calls.
+fn calls<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Vec<Call>>, D::Error> {
+    let json = <&RawValue>::deserialize(deserializer)?.get();
+    if json == "null" || json == "{}" {
+        return Ok(None);
+    }
+    let calls: Vec<Option<Call>> = serde_json::from_str(json).map_err(D::Error::custom)?;
+    Ok(Some(calls.into_iter().flatten().collect()))
 }
 
 /// JSON in a string, or the JSON itself, which is kept as written so that no number passes through a float.
@@ -102,13 +116,10 @@ impl Message {
     pub fn only_text(&self) -> Option<&str> {
         let has_more = self.refusal.is_some()
             || self.tool_calls.is_some()
+            || self.function_call.is_some()
             || self.reasoning_content.is_some()
             || self.reasoning_details.is_some();
         self.content.as_deref().filter(|_| !has_more)
-    }
-
-    pub fn has_calls(&self) -> bool {
-        self.tool_calls.as_ref().is_some_and(|calls| !calls.is_empty())
     }
 
     /// Adds a message or a delta, and returns what is new of the first call's arguments.
@@ -128,17 +139,30 @@ impl Message {
         for detail in other.reasoning_details.into_iter().flatten() {
             add_detail(self.reasoning_details.get_or_insert_default(), detail, is_delta);
         }
-        other.tool_calls.into_iter().flatten().map(|call| self.add_call(call, is_delta)).collect()
+        let old_style = other
+            .function_call
+            .filter(|call| other.tool_calls.is_none() && (call.name.is_some() || call.arguments.is_some()));
+        let old_style = old_style.map(|function| Call { function: Some(function), ..Call::default() });
+        other.tool_calls.into_iter().flatten().chain(old_style).map(|call| self.add_call(call, is_delta)).collect()
     }
 
     fn add_call(&mut self, delta: Call, is_delta: bool) -> String {
         let calls = self.tool_calls.get_or_insert_default();
+        let id = delta.id.as_ref().filter(|id| !id.is_empty());
+        let is_named =
+            delta.function.as_ref().and_then(|function| function.name.as_ref()).is_some_and(|name| !name.is_empty());
         let continues = |call: &Call| {
-            is_delta
-                && call.index == delta.index
-                && delta.id.as_ref().is_none_or(|id| id.is_empty() || Some(id) == call.id.as_ref())
+            let is_same_id = id.is_some() && id == call.id.as_ref();
+            // A delta with no name cannot start a call, whatever its id or index has become.
+            if is_named {
+                call.index == delta.index && (id.is_none() || is_same_id)
+            } else {
+                is_same_id || call.index == delta.index || delta.index.is_none()
+            }
         };
-        let position = calls.iter().rposition(continues).unwrap_or_else(|| {
+        let by_id =
+            calls.iter().rposition(|call| continues(call) && id == call.id.as_ref() && call.index == delta.index);
+        let position = by_id.or_else(|| calls.iter().rposition(continues)).filter(|_| is_delta).unwrap_or_else(|| {
             calls.push(Call { index: delta.index, id: delta.id, ..Call::default() });
             calls.len() - 1
         });

@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering;
 
 use saidex_core::provider::{Finish, Request, Response};
 use saidex_core::{Cost, ErrorKind, Usage};
-use saidex_http::lenient::{count, or_default};
+use saidex_http::lenient::{count, is_set, or_default};
 use saidex_http::{Failure, control_tokens, from_json};
 use serde::Deserialize;
 use serde_json::Value;
@@ -29,6 +29,7 @@ const FINISHED: &[&str] = &[
     "function_call",
 ];
 const FILTERED: &[&str] = &["content_filter", "content_filtered", "safety", "guardrail_intervened", "sensitive"];
+const CUT: &[&str] = &["length", "max_tokens", "max_output_tokens"];
 const FAILED: &[&str] = &["error", "abort", "aborted", "insufficient_system_resource"];
 
 #[derive(Default, Deserialize)]
@@ -42,15 +43,31 @@ pub(super) struct Completion {
     #[serde(deserialize_with = "or_default")]
     usage: Option<Box<Tokens>>,
     error: Option<Box<Value>>,
+    /// vLLM's older errors are known only by this.
+    #[serde(deserialize_with = "or_default")]
+    object: Option<Kind>,
     #[serde(deserialize_with = "or_default")]
     system_fingerprint: Option<String>,
     /// Groq ends a stream with its usage here, or with why it stopped early.
     x_groq: Option<Box<Value>>,
 }
 
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Kind {
+    Error,
+    #[serde(other)]
+    Other,
+}
+
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Choice {
+    #[serde(deserialize_with = "or_default")]
+    index: Option<usize>,
+    /// What the model's own service said, behind a gateway.
+    #[serde(deserialize_with = "or_default")]
+    native_finish_reason: Option<String>,
     message: Option<Message>,
     delta: Option<Message>,
     /// One that is no text is kept as a reason that nobody knows.
@@ -68,9 +85,17 @@ struct Tokens {
     completion_tokens_details: Value,
     /// OpenRouter says what it has charged.
     cost: Value,
+    /// With the user's own key for the service behind it, that service charges too.
+    is_byok: Value,
+    cost_details: Value,
 }
 
 impl Tokens {
+    fn cost(&self) -> Option<Cost> {
+        let upstream = if self.is_byok == true { self.cost_details["upstream_inference_cost"].as_f64()? } else { 0.0 };
+        Cost::from_dollars(self.cost.as_f64()? + upstream)
+    }
+
     fn usage(&self) -> Usage {
         let (input, output) = (&self.prompt_tokens_details, &self.completion_tokens_details);
         let mut usage =
@@ -88,6 +113,7 @@ pub(super) struct Reading<'a> {
     request: &'a Request,
     response: Response,
     pub message: Message,
+    speaker: Option<usize>,
     /// In lower case.
     pub reason: Option<String>,
 }
@@ -102,30 +128,33 @@ pub(super) struct Added {
 
 impl<'a> Reading<'a> {
     pub fn new(chat: &'a Chat, request: &'a Request) -> Self {
-        Self { chat, request, response: Response::default(), message: Message::default(), reason: None }
+        Self { chat, request, response: Response::default(), message: Message::default(), speaker: None, reason: None }
     }
 
     /// None if it has no choices.
     pub fn add(&mut self, json: &[u8], is_chunk: bool) -> Result<Option<Added>, Failure> {
         let mut completion: Completion = from_json(json)?;
+        if let Some(Kind::Error) = completion.object {
+            return Err(errors::failure(&from_json(json)?, None, self.request));
+        }
         let choices = completion.choices.take().unwrap_or_default();
         self.add_envelope(completion)?;
         let (count, mut added) = (choices.len(), Added::default());
         // Only one choice is asked for, but some gateways put the text in one and the call in another.
         for (position, choice) in choices.into_iter().enumerate() {
-            if let Some(error) = choice.error {
+            if let Some(error) = choice.error.filter(|error| is_set(error)) {
                 return Err(errors::failure(&error, None, self.request));
             }
-            let mut message = if is_chunk { choice.delta } else { choice.message }.unwrap_or_default();
-            if position > 0 && self.message.content.as_ref().is_some_and(|text| !text.is_empty()) {
-                if !message.has_calls() {
-                    continue;
-                }
-                message.content = None;
-            }
             self.add_reason(choice.finish_reason);
+            if choice.native_finish_reason.is_some_and(|reason| CUT.contains(&&*reason.to_lowercase())) {
+                self.add_reason("length".into());
+            }
+            let mut message = if is_chunk { choice.delta } else { choice.message }.unwrap_or_default();
+            // The text is that of one choice, whichever spoke first.
+            let index = choice.index.unwrap_or(position);
+            message.content.take_if(|text| !text.is_empty() && *self.speaker.get_or_insert(index) != index);
             if is_chunk {
-                added.is_only_text = count == 1 && message.only_text().is_some();
+                added.is_only_text = count == 1 && self.speaker == Some(index) && message.only_text().is_some();
                 added.text.extend(message.content.as_deref());
             }
             added.arguments += &self.message.add(message, is_chunk);
@@ -138,8 +167,7 @@ impl<'a> Reading<'a> {
             self.chat.is_ollama.store(true, Ordering::Relaxed);
         }
         let groq = completion.x_groq.map_or(Value::Null, |groq| *groq);
-        if let Some(error) =
-            completion.error.as_deref().into_iter().chain([&groq["error"]]).find(|error| errors::is_set(error))
+        if let Some(error) = completion.error.as_deref().into_iter().chain([&groq["error"]]).find(|error| is_set(error))
         {
             return Err(errors::failure(error, None, self.request));
         }
@@ -147,8 +175,10 @@ impl<'a> Reading<'a> {
         response.id = response.id.take().filter(|id| !id.is_empty()).or(completion.id);
         response.model = response.model.take().filter(|model| !model.is_empty()).or(completion.model);
         if let Some(tokens) = completion.usage.or_else(|| Deserialize::deserialize(&groq["usage"]).ok()) {
-            response.usage = tokens.usage();
-            response.cost = tokens.cost.as_f64().filter(|_| self.chat.habits.states_cost).and_then(Cost::from_dollars);
+            if tokens.usage().total_tokens() > 0 {
+                response.usage = tokens.usage();
+            }
+            response.cost = tokens.cost().filter(|_| self.chat.habits.states_cost).or(response.cost);
         }
         Ok(())
     }

@@ -45,6 +45,6 @@ impl Wire for Responses {
     }
 
     fn assembler<'a>(&'a self, request: &'a Request) -> Box<dyn Assembler + 'a> {
-        Box::new(response::Stream { wire: self, request, reasoning: Vec::new(), shown_item: None })
+        Box::new(response::Stream { wire: self, request, done: Vec::new(), shown_item: None })
     }
 }

@@ -9,15 +9,19 @@ use crate::errors;
 
 impl Responses {
     pub(super) fn read(&self, body: &Value, request: &Request) -> Result<Response, Failure> {
-        if errors::is_set(&body["error"]) {
+        if lenient::is_set(&body["error"]) {
             return Err(errors::failure(&body["error"], None, request));
         }
         let items = body["output"]
             .as_array()
             .ok_or_else(|| Failure::of_empty_response(body.to_string().as_bytes(), &["output", "status"]))?;
         let mut response = Response::default();
-        response.finish = match (text_at(body, "status"), text_at(&body["incomplete_details"], "reason")) {
+        let (status, reason) = (text_at(body, "status").to_lowercase(), text_at(&body["incomplete_details"], "reason"));
+        // Any sign of a cut counts, whatever the status says.
+        let is_cut = !reason.is_empty() || items.iter().any(|item| item["status"] == "incomplete");
+        response.finish = match (if is_cut && status == "completed" { "incomplete" } else { &status }, reason) {
             ("completed", _) => Finish::Complete,
+            ("incomplete", "") => Finish::Truncated("incomplete".into()),
             ("incomplete", reason @ "content_filter") => Finish::Filtered(reason.into()),
             ("incomplete", reason) => Finish::Truncated(reason.into()),
             (status, _) => {
@@ -26,7 +30,8 @@ impl Responses {
         };
         for item in items.iter().filter(|item| item["phase"] != "commentary") {
             let parts = item["content"].as_array().into_iter().flatten().filter(|_| item["type"] == "message");
-            for part in parts {
+            response.message.text.extend(item["content"].as_str().filter(|_| item["type"] == "message"));
+            for part in parts.filter(|part| !text_at(part, "type").starts_with("reasoning")) {
                 response.message.text.push_str(text_at(part, "text"));
                 if part["type"] == "refusal" {
                     response.finish = Finish::Refused(text_at(part, "refusal").into());
@@ -65,8 +70,8 @@ impl Responses {
 pub(super) struct Stream<'a> {
     pub wire: &'a Responses,
     pub request: &'a Request,
-    /// The finished reasoning items, where they have encrypted content, which the last event may lack.
-    pub reasoning: Vec<Value>,
+    /// The finished items, which may have encrypted reasoning or text that the last event lacks.
+    pub done: Vec<Value>,
     /// Whether the item that is arriving is the answer, and None until the answer has begun.
     pub shown_item: Option<bool>,
 }
@@ -92,7 +97,9 @@ impl Assembler for Stream<'_> {
         let shown_delta =
             if is_tool_output { "response.function_call_arguments.delta" } else { "response.output_text.delta" };
         match event {
-            Event { error: Some(error), .. } => return Err(errors::failure(&error, None, self.request)),
+            Event { error: Some(error), .. } if lenient::is_set(&error) => {
+                return Err(errors::failure(&error, None, self.request));
+            }
             Event { kind: "error", .. } => {
                 return Err(errors::failure(&from_json(data.as_bytes())?, None, self.request));
             }
@@ -109,19 +116,23 @@ impl Assembler for Stream<'_> {
                     _ => self.shown_item,
                 };
             }
-            Event { kind: "response.output_item.done", item: Some(item), .. }
-                if !text_at(&item, "encrypted_content").is_empty() =>
-            {
-                self.reasoning.push(item)
-            }
+            Event { kind: "response.output_item.done", item: Some(item), .. } => self.done.push(item),
             Event {
-                kind: "response.completed" | "response.incomplete" | "response.failed",
-                response: Some(mut body),
+                kind: kind @ ("response.completed" | "response.incomplete" | "response.failed"),
+                response: Some(mut body @ Value::Object(_)),
                 ..
             } => {
+                if kind != "response.completed" {
+                    body["status"] = kind.trim_start_matches("response.").into();
+                }
+                if body["output"].get(0).is_none() {
+                    body["output"] = self.done.clone().into();
+                }
                 for item in body.get_mut("output").and_then(Value::as_array_mut).into_iter().flatten() {
-                    if let Some(done) =
-                        self.reasoning.iter().find(|done| item["type"] == "reasoning" && done["id"] == item["id"])
+                    if let Some(done) = self
+                        .done
+                        .iter()
+                        .find(|done| !text_at(done, "encrypted_content").is_empty() && done["id"] == item["id"])
                     {
                         item.clone_from(done);
                     }

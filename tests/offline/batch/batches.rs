@@ -92,6 +92,22 @@ async fn a_file_that_never_became_a_batch_is_deleted() {
 }
 
 #[tokio::test]
+async fn a_batch_takes_no_more_than_the_cap_in_money_allows() {
+    let ((mock, service), journal) =
+        (start(Format::Chat, Service::default()).await, tempfile::NamedTempFile::new().unwrap());
+    let client = OpenAi::compatible(mock.url(), "m").unwrap();
+    // A call costs 10 dollars.
+    let job =
+        Job::new(u32::extractor(&client).price("m", Price::per_million(1e6, 0.0))).batches(&client).cost_cap(25.0);
+    let documents = (2..50).map(|number| Document::new(number.to_string(), format!("~{number}~")));
+    let error = job.journal(journal.path()).run(documents).try_collect::<Vec<_>>().await.unwrap_err();
+    assert_eq!(
+        (error.to_string(), sizes(&service.lock().unwrap()).iter().sum()),
+        ("the cap of $25 is spent".into(), 3)
+    );
+}
+
+#[tokio::test]
 async fn azure_is_given_time_to_process_a_file() {
     assert_eq!(sizes(&run_job(Format::Chat, service(|service| service.is_azure = true), None).await), [3, 1]);
 }

@@ -124,6 +124,52 @@ async fn an_unknown_finish_reason_passes_nothing() {
 }
 
 #[tokio::test]
+async fn a_good_ending_does_not_take_back_a_cut_or_an_error() {
+    let stop = |reason: &str| json!({"type": "message_delta", "delta": {"stop_reason": reason}});
+    for (format, event, kind) in [
+        (
+            Format::Gemini,
+            format!("data: {}", json!({"candidates": [{"finishReason": "MAX_TOKENS"}]})),
+            ErrorKind::Truncated,
+        ),
+        (Format::Messages, format!("data: {}", stop("max_tokens")), ErrorKind::Truncated),
+        (Format::Chat, r#"data: {"choices": [{"index": 1, "finish_reason": "length"}]}"#.into(), ErrorKind::Truncated),
+        (Format::Chat, r#"data: {"choices": [{"native_finish_reason": "MAX_TOKENS"}]}"#.into(), ErrorKind::Truncated),
+        (Format::Chat, "event: error\ndata: {\"message\": \"chunk lost\"}".into(), ErrorKind::Server),
+        (Format::Chat, r#"data: {"object": "error", "message": "died", "code": 503}"#.into(), ErrorKind::Server),
+        (Format::Messages, r#"data: {"type": "error", "error": "overloaded"}"#.into(), ErrorKind::Server),
+    ] {
+        let mut reply = format.streamed(Said::Text(A));
+        reply.chunks.insert(1, format!("{event}\n\n").into());
+        let run = streamed(Part::extractor(&format.client(&Mock::start([reply]).await))).await;
+        assert_eq!(run.result.err().map(|error| error.kind()), Some(kind), "{event}");
+    }
+    let mut body = Format::Responses.body(Said::Text(A));
+    body["output"][0]["status"] = "incomplete".into();
+    let answer = move |_, request: &Received| sent(Format::Responses, request, body.clone());
+    for (error, _) in fails(answer, |mock| Part::extractor(&Format::Responses.client(mock))).await {
+        assert_eq!(error.kind(), ErrorKind::Truncated);
+    }
+}
+
+#[tokio::test]
+async fn the_text_of_another_choice_is_not_spliced_in() {
+    let mut reply = Format::Chat.streamed(Said::Text(A));
+    reply.chunks.insert(2, "data: {\"choices\": [{\"index\": 1, \"delta\": {\"content\": \"7\"}}]}\n\n".into());
+    assert_eq!(streamed(chat(&Mock::start([reply]).await)).await.result.unwrap().name, "hinge");
+}
+
+#[tokio::test]
+async fn a_key_that_is_shortened_or_escaped_twice_is_not_in_an_error() {
+    for echo in [r"SK-AB\\u002fCD12345678zz", "sk-Ab%2fcd12345678"] {
+        let client = |mock: &Mock| Part::extractor(&openai(mock, "m", Server::Unknown).api_key("sk-Ab/cd12345678ZZ"));
+        for (error, _) in fails(move |_, _| refusal(401, &format!("bad key {echo} given")), client).await {
+            assert!(error.to_string().ends_with("bad key [redacted] given"), "{error}");
+        }
+    }
+}
+
+#[tokio::test]
 async fn keep_alives_are_passed_over() {
     for format in FORMATS {
         let answer = move |_, request: &Received| {
@@ -172,7 +218,7 @@ async fn a_plainer_request_is_tried_and_remembered_if_it_works() {
         assert!(calls[0] > 1 && calls[1] == 1, "{calls:?}");
     }
     let mock =
-        Mock::answering(|number, request| if number < 2 { refusal(400, "no") } else { good(Format::Chat, request) })
+        Mock::answering(|number, request| if number < 3 { refusal(400, "no") } else { good(Format::Chat, request) })
             .await;
     let extractor = chat(&mock);
     assert_eq!(extractor.extract("text").await.unwrap_err().kind(), ErrorKind::Request);
