@@ -1,5 +1,6 @@
 //! Grounding many values in a 1 MB source, beside normalising that source once, and a few in 1 KB,
-//! beside not grounding them. Fuzzy quotations and a stream of items each run at two sizes, to show that time is linear.
+//! beside not grounding them. Fuzzy quotations and a stream of items each run at two sizes, to show that time
+//! is linear.
 
 use std::fmt::Write;
 

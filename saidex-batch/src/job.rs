@@ -77,7 +77,8 @@ impl<T: Extract> Job<T> {
     }
 
     /// Starts no call once this many dollars are spent since [`run`](Self::run). Calls in flight finish.
-    /// A batch takes only as many calls as are likely to fit. A call whose [cost](saidex_core::Stats::cost) is not known stops the job.
+    /// A batch takes only as many calls as are likely to fit. A call whose [cost](saidex_core::Stats::cost) is
+    /// not known stops the job.
     pub fn cost_cap(self, dollars: f64) -> Self {
         Self { cost_cap: Some(dollars), ..self }
     }

@@ -27,7 +27,8 @@ pub fn gemini(model: impl Into<String>) -> Result<Gemini, Error> {
     Ok(client.on_vertex(format!("{version}/{parent}/publishers/google")).authorizer(Tokens::default()))
 }
 
-/// A client for Claude. `ANTHROPIC_VERTEX_PROJECT_ID`, `CLOUD_ML_REGION` and `ANTHROPIC_VERTEX_BASE_URL` come first, if they are set.
+/// A client for Claude. `ANTHROPIC_VERTEX_PROJECT_ID`, `CLOUD_ML_REGION` and `ANTHROPIC_VERTEX_BASE_URL` come
+/// first, if they are set.
 ///
 /// # Errors
 ///

@@ -1,6 +1,6 @@
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::BTreeMap;
 use std::fmt;
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 
 use futures_util::{StreamExt, stream};
 use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
@@ -11,17 +11,14 @@ use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Map, Value};
 use url::Url;
 
-use crate::body::{read_body, read_whole};
+use crate::body::read_whole;
 use crate::events::Events;
 use crate::retry::{Clock, Pause};
-use crate::secrets::Secrets;
+use crate::secrets::{Issued, Secrets};
 use crate::{Authorize, Call, Failure, Policy, Wire, env_var, refusals, secret_header};
 
 /// Idle connections each hold a file descriptor, and a process often has only 1,024.
 const MAX_IDLE_CONNECTIONS: usize = 128;
-
-/// How many of an authorizer's credentials are kept out of errors. Older ones are no longer in flight.
-const MAX_ISSUED: usize = 256;
 
 /// A server, with the headers and the policy for calling it.
 #[derive(Clone)]
@@ -30,10 +27,9 @@ pub struct Endpoint {
     headers: HeaderMap,
     secrets: Secrets,
     authorizer: Option<Arc<dyn Authorize>>,
-    /// The credentials that the authorizer has lately given, newest last.
-    issued: Arc<Mutex<VecDeque<Secrets>>>,
-    policy: Policy,
-    pause: Arc<Pause>,
+    issued: Arc<Issued>,
+    pub(crate) policy: Policy,
+    pub(crate) pause: Arc<Pause>,
     extra_body: Map<String, Value>,
     own_client: Option<Client>,
     /// Built on first use, since loading the system's certificates is slow. Clones share its pool.
@@ -165,7 +161,7 @@ impl Endpoint {
         merged(&call.body, &self.extra_body).map_or(call.body, |body| body.get().into())
     }
 
-    fn client(&self) -> Result<&Client, Error> {
+    pub(crate) fn client(&self) -> Result<&Client, Error> {
         if let Some(client) = &self.own_client {
             return Ok(client);
         }
@@ -230,91 +226,6 @@ impl Endpoint {
         Ok(chunks.boxed())
     }
 
-    /// Makes a call that is not to a model, and gives the body. `wire` reads any failure.
-    ///
-    /// A POST is repeated only after a rate limit, since any other failure may have come after it took effect.
-    ///
-    /// # Errors
-    ///
-    /// As for [`complete`](Self::complete).
-    pub async fn fetch(&self, wire: &dyn Wire, call: Call) -> Result<Vec<u8>, Error> {
-        let is_post = call.method == reqwest::Method::POST;
-        let (prepared, client, clock) = (self.prepare(call)?, self.client()?, self.policy.start());
-        let send = || async {
-            let read = |status, body: Vec<u8>| {
-                if status < 300 { Ok(body) } else { wire.failure(&Request::default(), status, &body).map(|_| body) }
-            };
-            let outcome =
-                async { read_body(self.send(client, &prepared, clock).await?, clock, usize::MAX, read).await }.await;
-            outcome.map_err(|failure| Failure {
-                should_retry: (is_post && failure.kind != ErrorKind::RateLimit).then_some(false),
-                ..failure
-            })
-        };
-        self.policy.retry(clock, &self.pause, send).await.map_err(|failure| self.error(failure))
-    }
-
-    /// The same, for a body of JSON.
-    ///
-    /// # Errors
-    ///
-    /// Also if it is not JSON.
-    pub async fn fetch_json(&self, wire: &dyn Wire, call: Call) -> Result<Value, Error> {
-        crate::from_json(&self.fetch(wire, call).await?).map_err(|failure| self.error(failure))
-    }
-
-    /// The JSON at a path, or null if the server has no such route.
-    ///
-    /// # Errors
-    ///
-    /// As for [`complete`](Self::complete).
-    pub async fn get_if_there(&self, wire: &dyn Wire, path: &str) -> Result<Value, Error> {
-        match self.fetch_json(wire, Call::plain(reqwest::Method::GET, path, Vec::new())).await {
-            Err(error) if matches!(error.kind(), ErrorKind::Request | ErrorKind::Protocol) => Ok(Value::Null),
-            outcome => outcome,
-        }
-    }
-
-    /// The newest entries of a list that comes in pages, for as long as `is_recent` holds. `path` is given the last id so far.
-    ///
-    /// # Errors
-    ///
-    /// As for [`complete`](Self::complete).
-    pub async fn list(
-        &self,
-        wire: &dyn Wire,
-        path: impl Fn(Option<&str>) -> String,
-        is_recent: impl Fn(&Value) -> bool,
-    ) -> Result<Vec<Value>, Error> {
-        let (mut entries, mut last) = (Vec::new(), None::<String>);
-        loop {
-            let page =
-                self.fetch_json(wire, Call::plain(reqwest::Method::GET, path(last.as_deref()), Vec::new())).await?;
-            let data = page["data"].as_array().map_or(&[][..], Vec::as_slice);
-            entries.extend(data.iter().filter(|entry| is_recent(entry)).cloned());
-            let next = data
-                .last()
-                .filter(|entry| is_recent(entry) && page["has_more"] == true)
-                .map(|entry| crate::text_at(entry, "id").to_owned());
-            if next.is_none() || next == last {
-                return Ok(entries);
-            }
-            last = next;
-        }
-    }
-
-    /// Deletes something. It is no error if it is gone already.
-    ///
-    /// # Errors
-    ///
-    /// As for [`complete`](Self::complete).
-    pub async fn delete(&self, wire: &dyn Wire, path: String) -> Result<(), Error> {
-        match self.fetch(wire, Call::plain(reqwest::Method::DELETE, path, Vec::new())).await {
-            Err(error) if error.status() != Some(404) => Err(error),
-            _ => Ok(()),
-        }
-    }
-
     /// The words in a finish reason end up in an error.
     fn redacted(&self, mut response: Response) -> Response {
         if let Finish::Truncated(words) | Finish::Refused(words) | Finish::Filtered(words) = &mut response.finish {
@@ -343,7 +254,7 @@ impl Endpoint {
         failure.retry_after.into_iter().fold(error, Error::with_retry_after)
     }
 
-    async fn send(
+    pub(crate) async fn send(
         &self,
         client: &Client,
         request: &reqwest::Request,
@@ -354,32 +265,18 @@ impl Endpoint {
         if let Some(authorizer) = &self.authorizer {
             let authorized = clock.wait(async { Ok(authorizer.authorize(&mut request).await) }).await?;
             authorized.map_err(|error| Failure::new(error.kind(), error.to_string()))?;
-            self.keep_secret(request.headers());
+            self.issued.add(request.headers());
         }
         clock.wait(client.execute(request)).await
     }
 
-    fn keep_secret(&self, headers: &HeaderMap) {
-        let mut issued = self.issued();
-        for value in headers.values().filter(|value| value.is_sensitive()).filter_map(|value| value.to_str().ok()) {
-            if !issued.iter().rev().any(|secrets| secrets.has(value)) {
-                issued.push_back_mut(Secrets::default()).add(value);
-            }
-        }
-        let surplus = issued.len().saturating_sub(MAX_ISSUED);
-        issued.drain(..surplus);
-    }
-
-    fn issued(&self) -> MutexGuard<'_, VecDeque<Secrets>> {
-        self.issued.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     fn redact(&self, text: &str) -> String {
-        self.issued().iter().fold(self.secrets.redact(text), |text, secrets| secrets.redact(&text))
+        self.issued.redact(self.secrets.redact(text))
     }
 }
 
-/// None unless `json` is an object. Its other fields stay as written, so that a schema keeps the order of its properties.
+/// None unless `json` is an object. Its other fields stay as written, so that a schema keeps the order of its
+/// properties.
 fn merged(json: &[u8], extra: &Map<String, Value>) -> Option<Box<RawValue>> {
     let mut fields: BTreeMap<String, Box<RawValue>> = serde_json::from_slice(json).ok()?;
     for (name, value) in extra {

@@ -59,6 +59,7 @@ impl Failure {
         let json = serde_json::from_slice::<Value>(body).unwrap_or_default();
         match Some(&json.get(0).unwrap_or(&json)["error"]).filter(|error| error.is_object()) {
             Some(error) => read(error),
+            None if status == 500 => Self::of_unknown_body(status, body).unexplained(),
             None => Self::of_unknown_body(status, body),
         }
     }

@@ -15,6 +15,7 @@ pub mod lenient;
 mod media;
 mod options;
 mod refusals;
+mod resources;
 mod retry;
 mod secrets;
 mod settings;

@@ -17,7 +17,8 @@ macro_rules! transport_options {
                 self
             }
 
-            /// Asks this function for a bearer token before every request, for tokens that expire. It should keep its own cache.
+            /// Asks this function for a bearer token before every request, for tokens that expire. It should
+            /// keep its own cache.
             #[must_use]
             pub fn token_source<Token, E>(self, token: impl Fn() -> Token + Send + Sync + 'static) -> Self
             where

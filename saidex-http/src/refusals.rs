@@ -51,12 +51,23 @@ pub(crate) fn explained(mut failure: Failure, request: &Request) -> Failure {
         failure.cause = Some(Cause::SystemText);
     } else if !is_about_output && failure.status.is_some() {
         failure.cause = Some(Cause::Unstated);
+        let set = Vec::from_iter(set_options(request).map(|(option, _)| option));
+        if !set.is_empty() {
+            failure.message = format!("{} (the request set: {})", failure.message, set.join(", "));
+        }
     }
     failure
 }
 
-/// The extractor's name for an option that is set, and that these words mention.
+/// The option that is set and that these words mention first.
 fn refused_option(words: &str, request: &Request) -> Option<&'static str> {
+    let mentions = set_options(request)
+        .filter_map(|(option, names)| Some((names.iter().filter_map(|name| words.find(name)).min()?, option)));
+    mentions.min().map(|(_, option)| option)
+}
+
+/// The extractor's name for each sampling option that is set, and what servers call it.
+fn set_options(request: &Request) -> impl Iterator<Item = (&'static str, &'static [&'static str])> {
     let sampling = &request.sampling;
     let options: [(_, _, &[&str]); 5] = [
         ("temperature", sampling.temperature.is_some(), &["temperature"]),
@@ -69,8 +80,5 @@ fn refused_option(words: &str, request: &Request) -> Option<&'static str> {
         ),
         ("effort", sampling.effort.is_some(), &["effort", "thinking"]),
     ];
-    options
-        .into_iter()
-        .find(|(_, is_set, names)| *is_set && names.iter().any(|name| words.contains(name)))
-        .map(|(option, ..)| option)
+    options.into_iter().filter(|(_, is_set, _)| *is_set).map(|(option, _, names)| (option, names))
 }

@@ -1,8 +1,10 @@
 use std::cmp::Reverse;
-use std::collections::HashSet;
+use std::collections::{HashSet, VecDeque};
+use std::sync::{Mutex, PoisonError};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use percent_encoding::percent_decode_str;
+use reqwest::header::HeaderMap;
 use saidex_core::provider::{MediaData, Request, Turn};
 use secrecy::{ExposeSecret, SecretString};
 use url::Url;
@@ -12,6 +14,9 @@ const MIN_SECRET_BYTES: usize = 4;
 
 /// A word that shares this much with a secret, a digit included, is taken for that secret.
 const MIN_STRETCH_BYTES: usize = 8;
+
+/// How many of an authorizer's credentials are kept out of errors. Older ones are no longer in flight.
+const MAX_ISSUED: usize = 256;
 
 const WORD_ENDS: [char; 4] = [' ', '"', '\'', '\n'];
 
@@ -69,7 +74,7 @@ impl Secrets {
     }
 
     /// Whether it has a value already.
-    pub fn has(&self, secret: &str) -> bool {
+    fn has(&self, secret: &str) -> bool {
         self.0.iter().any(|known| known.expose_secret() == secret.trim())
     }
 
@@ -90,5 +95,27 @@ impl Secrets {
             if is_secret { [REDACTED, &word[word.trim_end_matches(WORD_ENDS).len()..]].concat() } else { word.into() }
         });
         words.collect()
+    }
+}
+
+/// The credentials that an authorizer has lately given, newest last.
+#[derive(Default)]
+pub(crate) struct Issued(Mutex<VecDeque<Secrets>>);
+
+impl Issued {
+    /// Adds the values of the sensitive headers.
+    pub fn add(&self, headers: &HeaderMap) {
+        let mut issued = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        for value in headers.values().filter(|value| value.is_sensitive()).filter_map(|value| value.to_str().ok()) {
+            if !issued.iter().rev().any(|secrets| secrets.has(value)) {
+                issued.push_back_mut(Secrets::default()).add(value);
+            }
+        }
+        let surplus = issued.len().saturating_sub(MAX_ISSUED);
+        issued.drain(..surplus);
+    }
+
+    pub fn redact(&self, text: String) -> String {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).iter().fold(text, |text, secrets| secrets.redact(&text))
     }
 }

@@ -275,7 +275,8 @@ impl Finder<'_> {
         Ok(if is_answer { Some(Role::Answer) } else { mentions(node, self.shape).then_some(Role::Rival) })
     }
 
-    /// With no key of ours, as `[]` has none, a value in a sentence is talk, unless it follows an answer and takes it back.
+    /// With no key of ours, as `[]` has none, a value in a sentence is talk, unless it follows an answer and
+    /// takes it back.
     fn keyless_role(&self, span: Range<usize>) -> Option<Role> {
         match self.layout(span) {
             Layout::Alone => Some(Role::Possible),

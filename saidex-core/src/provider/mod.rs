@@ -41,7 +41,8 @@ pub trait Provider: Send + Sync + 'static {
     /// # Errors
     ///
     /// [`ErrorKind::Unsupported`](crate::ErrorKind::Unsupported) if the server refuses the
-    /// request's [`Output`], so that `Strategy::Auto` can step down, with [`Cause::Schema`] if only this schema is at fault. Any other leads to the
+    /// request's [`Output`], so that `Strategy::Auto` can step down, with [`Cause::Schema`] if only this schema
+    /// is at fault. Any other leads to the
     /// next fallback, or ends the run.
     async fn complete(&self, request: &Request) -> Result<Response, Error>;
 

@@ -314,6 +314,10 @@ async fn a_refused_option_is_named() {
         for (error, calls) in fails(answer, |mock| Part::extractor(&format.client(mock)).temperature(0.0)).await {
             assert!(calls == 1 && error.to_string().contains("does not take this `temperature`"), "{error}");
         }
+        let bare = |_, _: &Received| refusal(400, "Bad request");
+        for (error, _) in fails(bare, |mock| Part::extractor(&format.client(mock)).top_p(0.5)).await {
+            assert!(error.to_string().ends_with("(the request set: top_p)"), "{error}");
+        }
     }
 }
 

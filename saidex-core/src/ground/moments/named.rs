@@ -71,7 +71,8 @@ pub(super) fn read(text: &str, year: Range<usize>, mentions: &mut Mentions) {
 
 /// Reads the date that ends at the year, and then each earlier one that borrows its year or month.
 ///
-/// The parts run backwards. Where the month comes last, a day belongs to the month after it, and otherwise to the one before.
+/// The parts run backwards. Where the month comes last, a day belongs to the month after it, and otherwise to
+/// the one before.
 fn back_from(text: &str, year: Range<usize>, parts: &[Part], mentions: &mut Mentions) -> Option<()> {
     let month_of =
         |part: &Part| if let Kind::Month(month) = part.kind { Some((month, part.range.clone())) } else { None };

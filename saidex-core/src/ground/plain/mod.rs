@@ -47,7 +47,8 @@ impl Plain {
 
     /// A value may be cut from the middle of a line, so a `>` at its start is no quoting mark.
     ///
-    /// One with a link or an attribute gives no text, since those would not be in their place. It must be found verbatim.
+    /// One with a link or an attribute gives no text, since those would not be in their place. It must be found
+    /// verbatim.
     pub fn of_value(original: &str) -> Self {
         Reader::read_all(original, false)
     }

@@ -7,7 +7,8 @@ use unicode_normalization::char::{decompose_compatible, is_combining_mark};
 use crate::spelling::currency;
 use crate::spelling::letters::{has_no_spaces, is_accent};
 
-/// Letters and digits make separate words, so `INV2041` has two. What stands between words is left to [`Gap`](super::gap::Gap).
+/// Letters and digits make separate words, so `INV2041` has two. What stands between words is left to
+/// [`Gap`](super::gap::Gap).
 #[derive(Debug)]
 pub(crate) struct Words {
     /// The words with nothing between them, so that a search need not know where the other text parts them.
