@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-use futures_util::{StreamExt, stream};
+use futures_util::{FutureExt, StreamExt, stream};
 use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
 use reqwest::{Client, redirect};
 use saidex_core::provider::{Chunk, ChunkStream, Finish, Request, Response};
@@ -263,7 +263,8 @@ impl Endpoint {
         let mut request =
             request.try_clone().ok_or_else(|| Failure::new(ErrorKind::Config, "the request cannot be repeated"))?;
         if let Some(authorizer) = &self.authorizer {
-            let authorized = clock.wait(async { Ok(authorizer.authorize(&mut request).await) }).await?;
+            // Boxed, so that the calls of other clients stay small.
+            let authorized = Box::pin(clock.wait(authorizer.authorize(&mut request).map(Ok))).await?;
             authorized.map_err(|error| Failure::new(error.kind(), error.to_string()))?;
             self.issued.add(request.headers());
         }

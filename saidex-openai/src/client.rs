@@ -144,18 +144,22 @@ impl OpenAi {
         if self.0.api == Api::Chat { &self.0.chat } else { &self.0.responses }
     }
 
-    /// Makes a call, and makes it again if the model refuses to include encrypted reasoning, as one that has none may.
-    async fn adapting<T, F: Future<Output = Result<T, Error>>>(&self, call: impl Fn() -> F) -> Result<T, Error> {
-        let asks = self.0.api == Api::Responses && self.0.responses.asks_for_reasoning();
-        match call().await {
-            Err(error)
-                if asks && error.status() == Some(400) && error.to_string().to_lowercase().contains("encrypted") =>
-            {
-                self.0.responses.refuses_include.store(true, Ordering::Relaxed);
-                Box::pin(call()).await.inspect_err(|_| self.0.responses.refuses_include.store(false, Ordering::Relaxed))
-            }
-            outcome => outcome,
+    fn asks_for_reasoning(&self) -> bool {
+        self.0.api == Api::Responses && self.0.responses.asks_for_reasoning()
+    }
+
+    /// Makes a call again if the model refused to include encrypted reasoning, as one that has none may.
+    async fn again_without_reasoning<T, F: Future<Output = Result<T, Error>>>(
+        &self,
+        error: Error,
+        call: impl FnOnce() -> F,
+    ) -> Result<T, Error> {
+        if error.status() != Some(400) || !error.to_string().to_lowercase().contains("encrypted") {
+            return Err(error);
         }
+        let refuses = &self.0.responses.refuses_include;
+        refuses.store(true, Ordering::Relaxed);
+        Box::pin(call()).await.inspect_err(|_| refuses.store(false, Ordering::Relaxed))
     }
 
     async fn check_fit(&self, request: &Request, response: &Response) -> Result<(), Error> {
@@ -175,7 +179,11 @@ impl Provider for OpenAi {
     }
 
     async fn complete(&self, request: &Request) -> Result<Response, Error> {
-        let response = self.adapting(|| self.0.endpoint.complete(self.wire(), request)).await?;
+        let (call, asks) = (|| self.0.endpoint.complete(self.wire(), request), self.asks_for_reasoning());
+        let response = match call().await {
+            Err(error) if asks => self.again_without_reasoning(error, call).await,
+            outcome => outcome,
+        }?;
         self.check_fit(request, &response).await?;
         Ok(response)
     }
@@ -184,7 +192,11 @@ impl Provider for OpenAi {
         if matches!(request.output, Output::Native(_)) && !self.0.chat.habits.streams_native {
             return Ok(stream::iter([Ok(Chunk::End(Box::new(self.complete(request).await?)))]).boxed());
         }
-        let chunks = self.adapting(|| self.0.endpoint.stream(self.wire(), request)).await?;
+        let (call, asks) = (|| self.0.endpoint.stream(self.wire(), request), self.asks_for_reasoning());
+        let chunks = match call().await {
+            Err(error) if asks => self.again_without_reasoning(error, call).await,
+            outcome => outcome,
+        }?;
         if !self.0.chat.is_ollama.load(Ordering::Relaxed) {
             return Ok(chunks);
         }
