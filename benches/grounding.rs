@@ -1,13 +1,13 @@
 //! Grounding many values in a 1 MB source, beside normalising that source once, and a few in 1 KB,
-//! beside not grounding them. Fuzzy quotations and a stream of items each run at two sizes, to show that time
-//! is linear.
+//! beside not grounding them. Fuzzy quotations, a stream of items and many passages each run at two sizes, to
+//! show that time is linear.
 
 use std::fmt::Write;
 
 use divan::Bencher;
-use futures_util::{FutureExt, StreamExt};
+use futures_util::StreamExt;
 use saidex::testing::Scripted;
-use saidex::{Date, Extract};
+use saidex::{Date, Extract, Input};
 use serde_json::{Value, json};
 
 macro_rules! values {
@@ -86,15 +86,29 @@ struct Item {
     price: f64,
 }
 
-/// One item for each 100 bytes. All have the same first words, and a third of them the same quantity.
-#[divan::bench(args = [1000, 10_000], min_time = 1)]
-fn stream_items(bencher: Bencher, items: usize) {
+/// Lines of 100 bytes, and their items. All have the same first words, and a third of them the same quantity.
+fn order(items: usize) -> (String, String) {
     let row =
         |row: usize| (format!("Stainless steel bolt, type {row}"), row % 3 + 1, (row * 37 % 9000 + 100) as f64 / 100.0);
     let line = |(name, quantity, price)| format!("{name:<70}{quantity:>10}{price:>19.2}\n");
     let item = |(name, quantity, price)| json!({"name": name, "quantity": quantity, "price": price});
     let text = String::from_iter((0..items).map(row).map(line));
-    let reply = Value::from_iter((0..items).map(row).map(item)).to_string();
+    (text, Value::from_iter((0..items).map(row).map(item)).to_string())
+}
+
+#[divan::bench(args = [1000, 10_000], min_time = 1)]
+fn passages(bencher: Bencher, items: usize) {
+    let (text, reply) = order(items);
+    let runtime = tokio::runtime::Builder::new_current_thread().build().unwrap();
+    bencher.bench(|| {
+        let input = Input::passages(text.lines().enumerate().map(|(row, line)| (row.to_string(), line)));
+        runtime.block_on(Vec::<Item>::extract(&Scripted::new([&reply]), input)).unwrap()
+    });
+}
+
+#[divan::bench(args = [1000, 10_000], min_time = 1)]
+fn stream_items(bencher: Bencher, items: usize) {
+    let (text, reply) = order(items);
     let runtime = tokio::runtime::Builder::new_current_thread().build().unwrap();
     bencher.bench(|| {
         let stream = Vec::<Item>::extractor(&Scripted::new([&reply]).delta_chars(16)).stream_items(&text);
@@ -103,7 +117,8 @@ fn stream_items(bencher: Bencher, items: usize) {
 }
 
 fn extract<T: Extract>(bencher: Bencher, (text, reply): (String, String)) {
-    bencher.bench(|| T::extract(&Scripted::new([&reply]), &text).now_or_never().unwrap().unwrap());
+    let runtime = tokio::runtime::Builder::new_current_thread().build().unwrap();
+    bencher.bench(|| runtime.block_on(T::extract(&Scripted::new([&reply]), &text)).unwrap());
 }
 
 fn main() {

@@ -33,6 +33,7 @@ mod derive {
 
 mod ground {
     mod corpus;
+    mod large;
     mod layouts;
     mod readings;
     mod spans;

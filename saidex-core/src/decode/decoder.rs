@@ -46,6 +46,14 @@ pub(crate) struct ReadOptions<'a> {
     pub is_serialised: bool,
 }
 
+impl ReadOptions<'_> {
+    /// The same options, with the two that are borrowed replaced.
+    pub fn with<'b>(self, wrapper: Option<&'b str>, context: Option<&'b Context>) -> ReadOptions<'b> {
+        let Self { syntax, strict, locale, attempt, keeps_all_issues, omits_nulls, is_serialised, .. } = self;
+        ReadOptions { syntax, wrapper, strict, locale, context, attempt, keeps_all_issues, omits_nulls, is_serialised }
+    }
+}
+
 /// The state of one pass from a tape to a value.
 #[derive(Debug)]
 pub struct Decoder<'c> {

@@ -17,7 +17,7 @@ use super::reading::{Fit, Reading};
 use super::texts::{Needle, Places, Text, Words};
 use crate::source::Source;
 use crate::spelling::Locale;
-use crate::spelling::letters::has_no_spaces;
+use crate::spelling::letters::is_word;
 
 /// Scanning this many bytes costs about as much as comparing one word.
 const BYTES_PER_STEP: usize = 256;
@@ -28,7 +28,7 @@ pub(super) struct Index<'s> {
     parts: &'s Parts,
 }
 
-struct Parts {
+pub(super) struct Parts {
     plain: Plain,
     words: OnceLock<Words>,
     places: Places,
@@ -37,17 +37,32 @@ struct Parts {
     times: OnceLock<Times>,
 }
 
+impl Parts {
+    pub fn new(plain: Plain) -> Self {
+        let (words, numbers, dates, times) = Default::default();
+        Self { plain, words, places: Places::default(), numbers, dates, times }
+    }
+}
+
 impl<'s> Index<'s> {
     pub fn of(source: &'s Source) -> Self {
-        let parts = source.index().get(|| Parts {
-            plain: Plain::of_source(source.text()),
-            words: OnceLock::new(),
-            places: Places::default(),
-            numbers: OnceLock::new(),
-            dates: OnceLock::new(),
-            times: OnceLock::new(),
-        });
-        Self { original: source.text(), parts }
+        Self { original: source.text(), parts: source.index().get(|| Parts::new(Plain::of_source(source.text()))) }
+    }
+
+    pub fn of_plain(parts: &'s Parts) -> Self {
+        Self { original: &parts.plain.text, parts }
+    }
+
+    pub fn plain(self) -> &'s str {
+        &self.parts.plain.text
+    }
+
+    /// Builds the parts now, so that no search has to.
+    pub fn complete(self) {
+        self.parts.places.sorted(self.text().words);
+        self.numbers();
+        self.indexed_dates();
+        self.times();
     }
 
     pub fn dates(self, locale: Locale) -> impl Iterator<Item = Date> + 's {
@@ -57,9 +72,7 @@ impl<'s> Index<'s> {
     /// Each place that has the value, in no order.
     pub fn find(self, query: &Query<'_>, locale: Locale, budget: &mut Budget) -> Result<Vec<Hit>, Exhausted> {
         let (plain, places) = (&self.parts.plain.text, &self.parts.places);
-        let numbers = |amount| {
-            self.parts.numbers.get_or_init(|| Numbers::of(plain)).find(amount, plain, locale, || self.text().words)
-        };
+        let numbers = |amount| self.numbers().find(amount, plain, locale, || self.text().words);
         let likely = |ranges: Vec<Range<usize>>| Vec::from_iter(ranges.into_iter().map(|range| (range, Fit::Likely)));
         let readings: Vec<Reading> = match query {
             Query::Words(needle, text) => match needle.find(self.text(), places, budget)? {
@@ -79,13 +92,36 @@ impl<'s> Index<'s> {
                 .filter(|(range, fit)| *fit == Fit::Likely && numbers::stands_alone(plain, range))
                 .collect(),
             Query::Date(date) => self.indexed_dates().find(*date, locale),
-            Query::Time(time) => self.parts.times.get_or_init(|| Times::of(plain)).find(*time),
+            Query::Time(time) => self.times().find(*time),
             Query::Whole => return Ok(vec![self.hit(0, 0..self.original.len(), Fit::Likely)]),
         };
         Ok(readings
             .into_iter()
             .map(|(range, fit)| self.hit(range.start, self.parts.plain.original(range), fit))
             .collect())
+    }
+
+    /// Where in the plain text the value may stand: each place that `find` gives, and perhaps others.
+    ///
+    /// None if only the text as it was supplied can tell.
+    pub fn candidates(
+        self,
+        query: &Query<'_>,
+        locale: Locale,
+        budget: &mut Budget,
+    ) -> Result<Option<Vec<usize>>, Exhausted> {
+        let hits = match query {
+            Query::Words(needle, text) | Query::Exact(needle, text) => {
+                if needs_original(text, needle) {
+                    return Ok(None);
+                }
+                let ranges = needle.find(self.text(), &self.parts.places, budget)?;
+                return Ok(Some(ranges.into_iter().map(|range| range.start).collect()));
+            }
+            Query::Label(amount) => self.find(&Query::Number(amount), locale, budget)?,
+            _ => self.find(query, locale, budget)?,
+        };
+        Ok(Some(hits.into_iter().map(|hit| hit.at).collect()))
     }
 
     /// The places that have the value's words, and there its very characters.
@@ -105,14 +141,12 @@ impl<'s> Index<'s> {
         if hits.is_empty() { self.verbatim(text, needle, budget) } else { Ok(hits) }
     }
 
-    /// Finds a text that the words cannot show, because it has none or has markup, in the source as it was supplied.
+    /// Finds a text that the words cannot show in the source as it was supplied.
     fn verbatim(self, text: &str, needle: &Needle, budget: &mut Budget) -> Result<Vec<Hit>, Exhausted> {
-        let has_markup = text.contains(['<', '>']) || text.contains("](");
-        if text.trim().is_empty() || (needle.lead().is_some() && !has_markup) {
+        if !needs_original(text, needle) {
             return Ok(Vec::new());
         }
         budget.spend(self.original.len() / BYTES_PER_STEP)?;
-        let is_word = |c: char| c.is_alphanumeric() && !has_no_spaces(c);
         let cuts_word = |at: usize| {
             let (before, after) = self.original.split_at(at);
             before.ends_with(is_word)
@@ -135,7 +169,20 @@ impl<'s> Index<'s> {
         Text { plain, words: self.parts.words.get_or_init(|| Words::of(plain)) }
     }
 
+    fn numbers(self) -> &'s Numbers {
+        self.parts.numbers.get_or_init(|| Numbers::of(self.plain()))
+    }
+
+    fn times(self) -> &'s Times {
+        self.parts.times.get_or_init(|| Times::of(self.plain()))
+    }
+
     fn indexed_dates(self) -> &'s Dates {
         self.parts.dates.get_or_init(|| Dates::of(&self.parts.plain.text))
     }
+}
+
+/// Whether a value has no words, or has markup, which the plain text leaves out.
+fn needs_original(text: &str, needle: &Needle) -> bool {
+    !text.trim().is_empty() && (needle.lead().is_none() || text.contains(['<', '>']) || text.contains("]("))
 }

@@ -6,6 +6,7 @@
 mod budget;
 mod claim;
 mod currencies;
+mod directory;
 mod index;
 mod moments;
 mod numbers;
@@ -85,10 +86,9 @@ pub(crate) fn verify(claims: Vec<Claim>, context: &Context) -> Vec<Verdict> {
 impl Claim {
     /// `dates` says which the sources have, if they are few.
     fn miss(&self, context: &Context, dates: &LazyCell<Option<String>, impl FnOnce() -> Option<String>>) -> Issue {
-        let is_supplied = |name: &str| context.sources.iter().any(|source| source.name() == Some(name));
         let (message, received) = match &self.passage {
             _ if !context.has_text() => ("cannot be checked: the input has no text to ground it in", &self.written),
-            Some(name) if !is_supplied(name) => ("cites a passage that was not supplied", name),
+            Some(name) if context.named(name).is_empty() => ("cites a passage that was not supplied", name),
             Some(_) => ("the quote is not in the passage cited: copy it word for word", &self.written),
             None if matches!(self.sought.first(), Some(Sought::Date(_)))
                 && let Some(message) = &**dates =>

@@ -89,7 +89,7 @@ impl<'a> Attempts<'a> {
     }
 
     /// Takes a reply through the gate, with its differences from the candidate on record.
-    pub async fn read<T>(
+    pub async fn read<T: Send + 'static>(
         &mut self,
         reply: &Message,
         gate: &Gate<'_, T>,
@@ -125,7 +125,7 @@ impl<'a> Attempts<'a> {
     }
 
     /// None if the reply is not the answer to a patch.
-    async fn read_patch<T>(
+    async fn read_patch<T: Send + 'static>(
         &self,
         reply: &Message,
         gate: &Gate<'_, T>,
@@ -145,7 +145,7 @@ impl<'a> Attempts<'a> {
         Ok(Some((answer, comparison)))
     }
 
-    async fn read_whole<T>(
+    async fn read_whole<T: Send + 'static>(
         &self,
         reply: &Message,
         gate: &Gate<'_, T>,

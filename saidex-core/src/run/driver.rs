@@ -15,7 +15,7 @@ use crate::provider::{Message, Provider};
 use crate::recover::Refusals;
 use crate::source::{Context, Input};
 
-pub(super) async fn run<T>(extractor: Extractor<T>, input: Input, mut watcher: Watcher) -> Run<T> {
+pub(super) async fn run<T: Send + 'static>(extractor: Extractor<T>, input: Input, mut watcher: Watcher) -> Run<T> {
     let (options, started) = (&*extractor.options, Instant::now());
     let span = trace::run_span(&options.task.target.title);
     let mut runner = Runner::new(&extractor, &input, Stats::default());
@@ -39,7 +39,7 @@ pub(super) struct Runner<'a, T> {
     pub refusals: Refusals,
 }
 
-impl<'a, T> Runner<'a, T> {
+impl<'a, T: Send + 'static> Runner<'a, T> {
     pub fn new(extractor: &'a Extractor<T>, input: &'a Input, stats: Stats) -> Self {
         let (context, refusals) = (extractor.options.context(input), Refusals::default());
         Self { extractor, input, context, stats, rejection: None, candidate: None, refusals }

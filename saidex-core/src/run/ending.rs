@@ -14,7 +14,7 @@ use crate::recover::without_bad_items;
 /// Dropping items can bring new issues to light, since a hook reports one at a time.
 const MAX_DROP_ROUNDS: usize = 100;
 
-impl<T> Runner<'_, T> {
+impl<T: Send + 'static> Runner<'_, T> {
     /// Returns an answer that has passed the gate, once the `review` hooks have seen it.
     pub(super) async fn accept(&mut self, answer: CheckedAnswer<T>, outcome: Outcome) -> Result<T, Error> {
         let (Some(mut value), Some(draft), report) = (answer.value, answer.draft, answer.report) else {

@@ -1,11 +1,13 @@
 //! The gate that every value leaves through: it is decoded, checked, grounded and given to the async validators.
 
+use std::borrow::Borrow;
+
 use futures_util::future::try_join_all;
 use serde_json::{Map, Value};
 
-use super::Extractor;
+use super::{Extractor, background};
 use crate::check::CheckReport;
-use crate::codec::{CheckedAnswer, derived};
+use crate::codec::{CheckedAnswer, Codec, derived};
 use crate::decode::ReadOptions;
 use crate::draft::{Draft, LazyDraft};
 use crate::issue::{Issue, IssueKind, Path, Repair, RepairKind};
@@ -23,7 +25,7 @@ pub(super) struct Gate<'a, T> {
     pub only_flags: bool,
 }
 
-impl<'a, T> Gate<'a, T> {
+impl<'a, T: Send + 'static> Gate<'a, T> {
     pub fn new(extractor: &'a Extractor<T>, context: &'a Context) -> Self {
         Self { extractor, context, options: extractor.options.read_options(Some(context)), only_flags: false }
     }
@@ -34,7 +36,8 @@ impl<'a, T> Gate<'a, T> {
             let issue = Issue::of(IssueKind::Ambiguous, "the calls give different answers: make exactly one");
             return Ok(CheckedAnswer { value: None, draft: None, report: issue.into() });
         }
-        self.validate(self.extractor.codec.read_reply(reply.answer(), &self.options)).await
+        let text = reply.answer();
+        self.validate(self.read(text, text.len(), &self.options, <dyn Codec<T>>::read_reply).await).await
     }
 
     /// Reads a reply as an object with any keys, as the answer to a patch is. It is no value yet.
@@ -50,7 +53,7 @@ impl<'a, T> Gate<'a, T> {
         draft: &LazyDraft,
         earlier: impl IntoIterator<Item = &'r Repair>,
     ) -> Result<CheckedAnswer<T>, Error> {
-        let mut answer = self.extractor.codec.read_draft(draft, &self.options);
+        let mut answer = self.read_draft(draft, &self.options).await;
         // Reading the draft has sanitized it again.
         answer
             .report
@@ -80,12 +83,35 @@ impl<'a, T> Gate<'a, T> {
         });
         let draft = amended(draft, &before, &after, &Path::default(), &report.reordered).to_lazy();
         // Only reading grounds a value. The other checks run on the value itself, which has its skipped fields too.
-        let grounded = codec.read_draft(&draft, &ReadOptions { context: Some(self.context), ..options }).report;
+        let grounded = self.read_draft(&draft, &ReadOptions { context: Some(self.context), ..options }).await.report;
         let mut report = codec.recheck(&value, Some(self.context));
         let misses = grounded.issues().iter().chain(&grounded.flags).filter(|issue| issue.is_ungrounded());
         misses.for_each(|issue| report.add(issue.clone()));
         report.spans = grounded.spans;
         self.validate(CheckedAnswer { value: Some(value), draft: Some(draft), report }).await
+    }
+
+    async fn read_draft(&self, draft: &LazyDraft, options: &ReadOptions<'_>) -> CheckedAnswer<T> {
+        self.read(draft, draft.json.len(), options, <dyn Codec<T>>::read_draft).await
+    }
+
+    /// Decodes and grounds an answer of this many bytes, on another thread if that may take long.
+    async fn read<A: ToOwned<Owned: Send + 'static> + ?Sized + 'static>(
+        &self,
+        answer: &A,
+        bytes: usize,
+        options: &ReadOptions<'_>,
+        read: fn(&(dyn Codec<T> + 'static), &A, &ReadOptions<'_>) -> CheckedAnswer<T>,
+    ) -> CheckedAnswer<T> {
+        if background::is_long(self.context, bytes) {
+            let (codec, answer, context) = (self.extractor.codec.clone(), answer.to_owned(), self.context.clone());
+            let (wrapper, options) = (options.wrapper.map(str::to_owned), options.with(None, None));
+            let work = move || read(&*codec, answer.borrow(), &options.with(wrapper.as_deref(), Some(&context)));
+            if let Some(answer) = Box::pin(background::spawn(work)).await {
+                return answer;
+            }
+        }
+        read(&*self.extractor.codec, answer, options)
     }
 
     /// Runs the async validators, if all else has passed.

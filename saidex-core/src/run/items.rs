@@ -4,10 +4,11 @@ use std::fmt;
 use std::pin::Pin;
 use std::task::{self, Poll, ready};
 
-use futures_util::Stream;
+use futures_util::future::BoxFuture;
+use futures_util::{FutureExt, Stream};
 
 use super::stream::{Step, Watched};
-use super::{Extract, Extractor};
+use super::{Extract, Extractor, background};
 use crate::codec::derived;
 use crate::decode::ReadOptions;
 use crate::draft::Draft;
@@ -28,6 +29,8 @@ pub struct Items<T> {
     watched: Watched<Vec<T>>,
     /// None if an item is not fully checked until the whole list is.
     context: Option<Context>,
+    /// Long sources are indexed on another thread first. After that, checking an item is quick.
+    indexing: Option<BoxFuture<'static, ()>>,
     /// Each item that has been delivered.
     delivered: Vec<Draft>,
     /// How many items of the current reply have been read, while they agree with `delivered`.
@@ -40,8 +43,18 @@ impl<T: Extract> Items<T> {
     pub(super) fn new(extractor: Extractor<Vec<T>>, input: Input) -> Self {
         let has_late_checks = extractor.hooks.acts_on_whole() || !extractor.options.toolbox.tools.is_empty();
         let context = (!has_late_checks).then(|| extractor.options.context(&input));
+        let long = context.clone().filter(|context| background::is_long(context, 0));
+        let indexing = long.map(|context| async { _ = background::spawn(move || context.index()).await }.boxed());
         let watched = Watched::new(extractor, input);
-        Self { watched, context, delivered: Vec::new(), position: Some(0), rest: Vec::new().into_iter(), stats: None }
+        Self {
+            watched,
+            context,
+            indexing,
+            delivered: Vec::new(),
+            position: Some(0),
+            rest: Vec::new().into_iter(),
+            stats: None,
+        }
     }
 
     /// The record of the run, once the model's last reply has been judged.
@@ -96,6 +109,10 @@ impl<T: Extract> Stream for Items<T> {
     type Item = Result<T, Error>;
 
     fn poll_next(mut self: Pin<&mut Self>, context: &mut task::Context<'_>) -> Poll<Option<Self::Item>> {
+        if let Some(indexing) = &mut self.indexing {
+            ready!(indexing.poll_unpin(context));
+            self.indexing = None;
+        }
         loop {
             if let Some(item) = self.rest.next().or_else(|| self.next_arrived()) {
                 return Poll::Ready(Some(Ok(item)));

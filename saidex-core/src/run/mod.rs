@@ -1,6 +1,7 @@
 //! The one loop: ask, read, check, and ask again.
 
 mod attempts;
+mod background;
 mod conversation;
 mod driver;
 mod ending;

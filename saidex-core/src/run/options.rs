@@ -115,12 +115,7 @@ impl Options {
     }
 
     pub fn context(&self, input: &Input) -> Context {
-        Context {
-            sources: input.sources.clone(),
-            values: self.values.clone(),
-            locale: self.asking.locale,
-            found: Arc::default(),
-        }
+        Context::new(input.sources.clone(), self.values.clone(), self.asking.locale)
     }
 
     /// A price may name its model as `connect` does, after the provider.

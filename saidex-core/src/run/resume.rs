@@ -12,7 +12,7 @@ use crate::outcome::{Error, Outcome, Run, Stats};
 use crate::recover::STEERED;
 use crate::source::Input;
 
-impl<T> Extractor<T> {
+impl<T: Send + 'static> Extractor<T> {
     /// What an earlier run on this input comes to now, from its stats and with no call to a model.
     ///
     /// The stored answer goes through today's checks and hooks. None means that the input must be

@@ -14,11 +14,16 @@ pub struct Context {
     pub(crate) sources: Vec<Source>,
     pub(crate) values: Vec<Arc<dyn Any + Send + Sync>>,
     pub(crate) locale: Locale,
+    source_bytes: usize,
     /// What has been found in these sources, kept for every attempt and every item of a stream.
     pub(crate) found: Arc<Cache>,
 }
 
 impl Context {
+    pub(crate) fn new(sources: Vec<Source>, values: Vec<Arc<dyn Any + Send + Sync>>, locale: Locale) -> Self {
+        Self { source_bytes: bytes_of(&sources), sources, values, locale, found: Arc::default() }
+    }
+
     /// The texts that the value is extracted from: the input's, then the tools' results.
     pub fn sources(&self) -> &[Source] {
         &self.sources
@@ -33,12 +38,20 @@ impl Context {
     pub(crate) fn add_results(&mut self, calls: &[ToolUse]) {
         let source = |call: &ToolUse| Some(Source::new(Some(call.name.clone()), call.result.as_deref().ok()?.into()));
         self.sources.extend(calls.iter().filter_map(source));
-        self.found = Arc::default();
+        (self.source_bytes, self.found) = (bytes_of(&self.sources), Arc::default());
+    }
+
+    pub(crate) fn source_bytes(&self) -> usize {
+        self.source_bytes
     }
 
     pub(crate) fn has_text(&self) -> bool {
         self.sources.iter().any(|source| !source.is_blank())
     }
+}
+
+fn bytes_of(sources: &[Source]) -> usize {
+    sources.iter().map(|source| source.text().len()).sum()
 }
 
 impl fmt::Debug for Context {

@@ -3,6 +3,9 @@
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
+/// The hyphen and the en dash, either of which may be a minus or mark a range.
+pub(crate) const DASHES: [char; 2] = ['-', '–'];
+
 /// A word in lower case, without its accents and Unicode's variant forms.
 pub(crate) fn folded(word: &str) -> String {
     if word.is_ascii() {
@@ -19,6 +22,11 @@ pub(crate) fn is_accent(mark: char) -> bool {
 /// A letter, or a mark that belongs to one. Chinese, Japanese and Korean characters each stand for themselves.
 pub(crate) fn is_letter(c: char) -> bool {
     c.is_ascii_alphabetic() || (!c.is_ascii() && (c.is_alphabetic() || is_combining_mark(c)) && !is_cjk(c))
+}
+
+/// A letter or digit that makes one word with the next, as those of scripts without spaces do not.
+pub(crate) fn is_word(c: char) -> bool {
+    c.is_alphanumeric() && !has_no_spaces(c)
 }
 
 pub(crate) fn is_cjk(c: char) -> bool {

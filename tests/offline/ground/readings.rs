@@ -176,7 +176,7 @@ fn many_values_are_found_as_a_few_are() {
 
 #[test]
 fn a_search_that_is_given_up_does_not_say_that_the_value_is_missing() {
-    let run = run::<Fuzzy>(&json!({"value": "same ".repeat(2000) + "end"}), "same ".repeat(20_000), Locale::new());
+    let run = run::<Fuzzy>(&json!({"value": "same ".repeat(2000) + "end"}), "same ".repeat(12_000), Locale::new());
     assert_eq!(run.stats.issues[0].code(), "search_limit");
 }
 

@@ -5,11 +5,9 @@ use crate::ground::plain::FIELD_COMMA;
 use crate::ground::reading::Fit;
 use crate::spelling::Amount;
 use crate::spelling::currency::Currency;
-use crate::spelling::letters::{first_word, folded, has_no_spaces, is_letter, last_word};
+use crate::spelling::letters::{DASHES, first_word, folded, has_no_spaces, is_letter, last_word};
 use crate::spelling::number_words;
 use crate::spelling::numerals::{is_digit, last_digits};
-
-const DASHES: [char; 2] = ['-', '–'];
 
 /// How far after the digits a closing bracket may come, as in `($1.2 million)`.
 const MAX_UNIT_CHARS: usize = 16;

@@ -53,6 +53,11 @@ impl Plain {
         Reader::read_all(original, false)
     }
 
+    /// A text that is plain already.
+    pub fn unchanged(text: String) -> Self {
+        Self { text, ..Self::default() }
+    }
+
     pub fn line(&self, at: usize) -> usize {
         self.line_ends.partition_point(|&end| end < at)
     }

@@ -5,10 +5,8 @@ use std::ops::Range;
 use super::words::is_clitic;
 use crate::ground::plain::{FRACTION_SLASH, GROUP_SPACE};
 use crate::spelling::currency::{self, Currency};
-use crate::spelling::letters::{first_word, has_no_spaces, is_letter, last_word};
+use crate::spelling::letters::{DASHES, first_word, has_no_spaces, is_letter, is_word, last_word};
 use crate::spelling::numerals::{first_digits, is_digit, last_digits};
-
-const DASHES: [char; 2] = ['-', '–'];
 
 /// How far an unbroken token, such as an address, is followed in each direction.
 const MAX_TOKEN_CHARS: usize = 128;
@@ -147,7 +145,6 @@ impl<'t> Gap<'t> {
         let (Some(last), Some(next)) = (self.before.chars().next_back(), self.after.chars().next()) else {
             return false;
         };
-        let is_word = |c: char| c.is_alphanumeric() && !has_no_spaces(c);
         let (previous_word, next_word) = (last_word(self.before), first_word(self.after));
         let mut marks = self.marks.chars();
         match (marks.next().map(unified), marks.next()) {

@@ -51,15 +51,19 @@ impl Places {
 
     /// The words from which the source goes on as `letters` does, as far as a key reaches.
     pub(super) fn starting_with(&self, letters: &[u8], source: &Words) -> &[(u128, usize)] {
-        let sorted = self.sorted.get_or_init(|| {
+        let sorted = self.sorted(source);
+        let (lowest, highest) = (key(letters, 0), key(letters, u8::MAX));
+        let from = &sorted[sorted.partition_point(|&(key, _)| key < lowest)..];
+        &from[..from.partition_point(|&(key, _)| key <= highest)]
+    }
+
+    pub fn sorted(&self, source: &Words) -> &[(u128, usize)] {
+        self.sorted.get_or_init(|| {
             let keyed = |word| (key(&source.letters.as_bytes()[source.start(word)..], 0), word);
             let mut sorted = Vec::from_iter((0..source.len()).map(keyed));
             sorted.sort_unstable_by_key(|&(key, _)| key);
             sorted
-        });
-        let (lowest, highest) = (key(letters, 0), key(letters, u8::MAX));
-        let from = &sorted[sorted.partition_point(|&(key, _)| key < lowest)..];
-        &from[..from.partition_point(|&(key, _)| key <= highest)]
+        })
     }
 }
 
