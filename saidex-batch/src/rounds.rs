@@ -143,16 +143,16 @@ impl Rounds {
         let since = UNIX_EPOCH.elapsed().unwrap_or_default().saturating_sub(CLOCK_SKEW).as_secs().cast_signed();
         let first_request = format!("{}_{first_id}", self.tag);
         self.record(&Entry::Submitting(PendingBatch { first_request, requests: lines.len() as u64, since }))?;
-        match self.api.submit(lines).await {
+        let unnamed = || Error::new(ErrorKind::Protocol, "the response to a new batch has no id");
+        let named = |batch: SubmittedBatch| if batch.id.is_empty() { Err(unnamed()) } else { Ok(batch) };
+        match self.api.submit(lines).await.and_then(named) {
             Ok(batch) => self.record(&Entry::Submitted(batch)),
-            Err(error)
-                if matches!(
-                    error.kind(),
-                    ErrorKind::Server | ErrorKind::Connection | ErrorKind::Timeout | ErrorKind::Protocol
-                ) =>
-            {
-                // It may have taken effect all the same.
-                if self.adopt_pending().await? { Ok(()) } else { Err(error) }
+            Err(error) if error.kind().may_have_taken_effect() => {
+                if self.adopt_pending().await? {
+                    Ok(())
+                } else {
+                    Err(error)
+                }
             }
             Err(error) => self.record(&Entry::NotSubmitted).and(Err(error)),
         }

@@ -86,8 +86,8 @@ impl BatchApi for OpenAi {
                 self.delete(&batch).await?;
                 return Err(Error::new(ErrorKind::RateLimit, error.to_string()));
             }
-            // After a timeout or a server's error the batch may exist, and need its file.
-            Err(error) if error.kind().is_transient() && error.kind() != ErrorKind::RateLimit => return Err(error),
+            // The batch may exist, and need its file.
+            Err(error) if error.kind().may_have_taken_effect() => return Err(error),
             Err(error) => {
                 // Nothing else will ever know of the file.
                 let _ = self.delete(&batch).await;

@@ -17,6 +17,8 @@ pub struct Service {
     pub is_running: bool,
     /// The reply to the next request that starts so never arrives, though the request takes effect.
     pub stalls_on: Option<&'static str>,
+    /// The next batch is made, but this is sent back in its place.
+    pub garbled_reply: Option<&'static str>,
     /// A larger batch fails, as one does that is past the queue's limit on tokens.
     pub max_requests: Option<usize>,
     /// Whether a file must be asked about once before it is processed, and statuses have a capital.
@@ -60,6 +62,9 @@ impl Service {
                     None => request.body["requests"].as_array().unwrap().clone(),
                 };
                 self.batches.push((request.body.clone(), requests));
+                if let Some(body) = self.garbled_reply.take() {
+                    return Reply::status(200, body);
+                }
                 self.batch(format, self.batches.len() - 1)
             }
             ["GET ", _, "files"] => page((0..self.files.len()).rev().map(|file| self.file(file)).collect()),

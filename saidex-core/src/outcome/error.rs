@@ -101,6 +101,11 @@ impl ErrorKind {
     pub fn is_transient(self) -> bool {
         matches!(self, Self::RateLimit | Self::Server | Self::Connection | Self::Timeout)
     }
+
+    /// Whether the server may have carried out the request, although no good response came.
+    pub fn may_have_taken_effect(self) -> bool {
+        matches!(self, Self::Server | Self::Connection | Self::Timeout | Self::Protocol)
+    }
 }
 
 impl Error {

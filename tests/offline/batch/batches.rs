@@ -85,6 +85,16 @@ async fn a_batch_that_was_made_just_before_a_crash_is_not_paid_twice() {
 }
 
 #[tokio::test]
+async fn a_batch_whose_reply_is_garbled_keeps_its_file_and_is_found() {
+    let garbled = async |format, body| {
+        let service = run_job(format, service(|service| service.garbled_reply = Some(body)), None).await;
+        assert_eq!(sizes(&service), [3, 1]);
+        assert!(service.deleted.iter().filter(|id| *id == "f0").count() <= 1, "{:?}", service.deleted);
+    };
+    tokio::join!(garbled(Format::Chat, "<html>"), garbled(Format::Chat, "{}"), garbled(Format::Messages, "{}"));
+}
+
+#[tokio::test]
 async fn a_file_that_never_became_a_batch_is_deleted() {
     let service =
         run_job(Format::Chat, service(|service| service.stalls_on = Some("POST /v1/files")), Some("POST")).await;
