@@ -55,13 +55,12 @@ impl Context {
             _ => return false,
         };
         let claim = Claim::new("", sought, Grounding::OFF);
-        search::hits(&claim, self, &mut search::budget(&[], self)).is_ok_and(|hits| !hits.is_empty())
+        search::hits(&[claim], self).iter().flatten().any(|hits| !hits.is_empty())
     }
 }
 
 pub(crate) fn verify(claims: Vec<Claim>, context: &Context) -> Vec<Verdict> {
-    let mut budget = search::budget(&claims, context);
-    let found = Vec::from_iter(claims.iter().map(|claim| search::hits(claim, context, &mut budget)));
+    let found = search::hits(&claims, context);
     let candidates = claims.iter().zip(&found).map(|(claim, hits)| (&claim.path, hits.as_deref().unwrap_or_default()));
     let places = Vec::from_iter(placing::place(&Vec::from_iter(candidates)).into_iter().map(Option::<&_>::cloned));
     // Models garble dates when they reorder them, and repeat the mistake unless they are shown the choice.

@@ -18,7 +18,15 @@ struct Found {
     directory: Option<Directory>,
 }
 
-type Key = (Vec<Sought>, Option<String>);
+type Key = (Vec<Sought>, Option<String>, Rigour);
+
+#[derive(PartialEq, Eq, Hash)]
+enum Rigour {
+    /// The value as it stands.
+    Strict,
+    /// The value wrapped in its column or, if it may have them, with slips.
+    Loose,
+}
 
 impl Context {
     /// Indexes the sources now, which the first searches would otherwise do.
@@ -40,24 +48,44 @@ impl Context {
     }
 }
 
-/// The budget for these claims, which grows with the job and no faster.
-pub(super) fn budget(claims: &[Claim], context: &Context) -> Budget {
-    Budget::for_bytes(context.source_bytes() + claims.iter().map(|claim| claim.written.len()).sum::<usize>())
+/// For each claim, every place that has its value, in the order of reading.
+pub(super) fn hits(claims: &[Claim], context: &Context) -> Vec<Result<Arc<[Hit]>, Exhausted>> {
+    let bytes = context.source_bytes() + claims.iter().map(|claim| claim.written.len()).sum::<usize>();
+    let (mut strict, mut loose) = (Budget::strict(bytes), Budget::loose(bytes));
+    let mut found = Vec::from_iter(claims.iter().map(|claim| {
+        remembered(claim, Rigour::Strict, context, || {
+            search(claim.sought.iter().map(Query::of), claim, context, &mut strict)
+        })
+    }));
+    // A wrong value can use up any budget, so each gets only its share, and the right ones are still found.
+    let missing = claims.iter().zip(&mut found).filter(|(_, hits)| hits.as_ref().is_ok_and(|hits| hits.is_empty()));
+    let missing = Vec::from_iter(missing);
+    for (shares, (claim, hits)) in (1..=missing.len()).rev().zip(missing) {
+        let search_loosely =
+            |budget: &mut Budget| match search(claim.sought.iter().filter_map(Query::wrapped), claim, context, budget)?
+            {
+                none if none.is_empty() => {
+                    search(claim.sought.iter().filter_map(Query::with_slips), claim, context, budget)
+                }
+                hits => Ok(hits),
+            };
+        *hits = remembered(claim, Rigour::Loose, context, || loose.with_share(shares, search_loosely));
+    }
+    found
 }
 
-/// Every place that has the claim's value, in the order of reading.
-pub(super) fn hits(claim: &Claim, context: &Context, budget: &mut Budget) -> Result<Arc<[Hit]>, Exhausted> {
+fn remembered(
+    claim: &Claim,
+    rigour: Rigour,
+    context: &Context,
+    search: impl FnOnce() -> Result<Vec<Hit>, Exhausted>,
+) -> Result<Arc<[Hit]>, Exhausted> {
     let found = || context.found().hits.lock().unwrap_or_else(PoisonError::into_inner);
-    let key = (claim.sought.clone(), claim.passage.clone());
+    let key = (claim.sought.clone(), claim.passage.clone(), rigour);
     if let Some(hits) = found().get(&key) {
         return Ok(hits.clone());
     }
-    let mut hits = search(claim.sought.iter().map(Query::of), claim, context, budget)?;
-    for looser in [Query::wrapped, Query::with_slips] {
-        if hits.is_empty() {
-            hits = search(claim.sought.iter().filter_map(looser), claim, context, budget)?;
-        }
-    }
+    let mut hits = search()?;
     hits.sort_unstable_by_key(|hit| (hit.position(), hit.fit));
     hits.dedup_by_key(|hit| hit.position());
     let hits = Arc::<[Hit]>::from(hits);

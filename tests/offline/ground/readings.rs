@@ -3,7 +3,7 @@
 use futures_util::FutureExt;
 use saidex::testing::Scripted;
 use saidex::{Date, Extract, Input, Locale};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::support::grounding::Found::{Flagged, Likely, Rejected};
 use crate::support::grounding::{Exact, Fuzzy, Plain, check, run};
@@ -14,6 +14,8 @@ fn marks_and_spaces() {
         (1250.0, "Total 1 250,00", Likely("1 250,00")),
         (250.0, "Total 1 250,00", Flagged("250,00")),
         (250.0, "1 250 000", Rejected),
+        (24990.0, "Celkem 24 990,- Kč", Likely("24 990")),
+        (895.0, "Att betala 1 895:-", Flagged("895")),
         (2500.0, "Bureau 2 1 250,00 2 500,00", Likely("2 500,00")),
         (2150.0, "Lampe 2 150,00 300,00", Flagged("2 150,00")),
         (1.799, "Diesel 1,799 €/l, Summe 54,20 €", Likely("1,799")),
@@ -178,6 +180,16 @@ fn many_values_are_found_as_a_few_are() {
 fn a_search_that_is_given_up_does_not_say_that_the_value_is_missing() {
     let run = run::<Fuzzy>(&json!({"value": "same ".repeat(2000) + "end"}), "same ".repeat(12_000), Locale::new());
     assert_eq!(run.stats.issues[0].code(), "search_limit");
+}
+
+#[test]
+fn wrong_values_cannot_use_up_the_search_for_a_right_one() {
+    let text = "same ".repeat(10_000) + "and the supplier was paid";
+    let wrong = (0..5).map(|number| "same ".repeat(200 + number) + "end");
+    let answer = Value::from_iter(wrong.chain(["the suplier was paid".into(), "was paid".into()]));
+    let stats = run::<Vec<Fuzzy>>(&answer, text, Locale::new()).stats;
+    assert_eq!(Vec::from_iter(stats.issues.iter().map(|issue| issue.code())), ["search_limit"; 5]);
+    assert_eq!(stats.spans.len(), 2);
 }
 
 #[test]

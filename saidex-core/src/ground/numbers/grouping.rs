@@ -5,6 +5,7 @@ use super::scale;
 use crate::ground::plain::FIELD_COMMA;
 use crate::ground::reading::Fit;
 use crate::spelling::currency::Currency;
+use crate::spelling::letters::DASHES;
 use crate::spelling::numerals::{first_digits, is_digit, last_digits, runs};
 use crate::spelling::{Amount, Locale, Unreadable, number};
 
@@ -145,7 +146,9 @@ impl<'t> Chain<'t> {
     /// Whether it shows by itself that it is no row of several numbers.
     fn is_one_number(&self) -> bool {
         let Numeral { before, written, after, .. } = self.0;
-        let unit = Currency::starting(after).map(|(_, rest)| rest);
+        // A dash in place of the cents, as in `24 990,-` and `1 895:-`, marks money as a currency does.
+        let no_cents = after.strip_prefix([',', '.', ':']).and_then(|rest| rest.strip_prefix(DASHES));
+        let unit = Currency::starting(after).map(|(_, rest)| rest).or(no_cents);
         let ends_row = !unit.unwrap_or(after).trim_start_matches([' ', '\t', '|']).starts_with(is_digit);
         // A currency between two numbers may belong to the first.
         let has_prefix =
