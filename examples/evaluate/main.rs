@@ -8,6 +8,7 @@ mod tasks;
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Instant;
 
 use clap::{Parser, ValueEnum};
 use saidex::eval::{Comparison, Rules, read_documents};
@@ -29,6 +30,9 @@ struct Arguments {
     /// The ways of asking to compare.
     #[arg(long, value_delimiter = ',', default_value = "auto")]
     strategy: Vec<Way>,
+    /// How many documents are read at once.
+    #[arg(long, default_value_t = 1)]
+    concurrency: usize,
     /// Which file of each task: `<task>.<split>.jsonl`.
     #[arg(long, default_value = "dev")]
     split: String,
@@ -97,7 +101,9 @@ async fn evaluate<T: Extract>(
         }
         comparison = comparison.contender(format!("{way:?}"), extractor);
     }
-    let mut results = comparison.run().await;
+    let started = Instant::now();
+    let mut results = comparison.concurrency(arguments.concurrency).run().await;
+    let seconds_each = started.elapsed().as_secs_f64() / results.records.len() as f64;
     for record in
         results.records.iter_mut().filter(|record| record.contender == "Baseline" && record.extracted.is_none())
     {
@@ -106,7 +112,7 @@ async fn evaluate<T: Extract>(
     }
     results.score(&rules);
     results.write(arguments.out.join(&name))?;
-    print!("{results}");
+    println!("{results}One run ended every {seconds_each:.2} s.");
     Ok(())
 }
 

@@ -1,21 +1,21 @@
 //! A model that runs in this process, on the CPU.
 //!
 //! It knows the type that is asked for, and uses that: tokens that the grammar forces, and guesses
-//! from the source text, go through the model together, which costs little more than one.
+//! from the source text, go through the model together, as do the tokens of all calls that are waiting.
 
-mod chat;
-mod client;
+// Each module imports only those above it.
 mod config;
-mod draft;
-mod engine;
+
 mod files;
-mod grammar;
-mod llama;
-mod progress;
-mod quotation;
-mod releasable;
-mod sampler;
-mod weights;
+
+mod model;
+mod text;
+
+mod reply;
+
+mod scheduler;
+
+mod client;
 
 pub use client::Local;
 

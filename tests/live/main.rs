@@ -14,6 +14,7 @@ mod local;
 #[expect(dead_code, reason = "the offline tests use the rest")]
 mod mock;
 mod ollama;
+mod process;
 mod sdks;
 mod specs;
 

@@ -12,15 +12,7 @@ use saidex::{Extract, Strategy};
 use crate::batch_server::{self, Service};
 use crate::formats::{Format, Said};
 use crate::mock::Mock;
-
-/// Runs a program with these variables and no others, so that it can find no real credentials. Gives its output.
-async fn run(mut command: Command, variables: Vec<(&'static str, String)>) -> String {
-    let output =
-        tokio::task::spawn_blocking(move || command.env_clear().envs(variables).output()).await.unwrap().unwrap();
-    let [printed, errors] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes).into_owned());
-    assert!(output.status.success(), "{printed}{errors}");
-    printed
-}
+use crate::process::run;
 
 fn sdk(case: &str, url: &str) -> Command {
     let mut command = Command::new(std::env::var("SAIDEX_TEST_PYTHON").expect("set SAIDEX_TEST_PYTHON"));

@@ -18,7 +18,7 @@ use futures_util::StreamExt;
 pub(crate) use identity::Identity;
 pub use profile::Profile;
 pub use request::{Output, Request, Sampling, Schema, Turn};
-pub use response::{Chunk, Finish, Message, Response, ToolCall};
+pub use response::{Chunk, Finish, Message, Response, Token, ToolCall};
 
 pub use crate::outcome::Cause;
 use crate::outcome::Error;

@@ -24,6 +24,29 @@ pub struct Response {
     /// Whether it came from a provider's batch, at that price.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_batch: bool,
+    /// The tokens of the message's text, if the provider says how likely each was.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tokens: Vec<Token>,
+}
+
+/// A token of a reply.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Token {
+    /// The characters that it completes. Those of all tokens make the reply.
+    pub text: String,
+    /// Its probability among the tokens that were allowed, at a temperature of 1.
+    pub probability: f32,
+    /// The likeliest of the others, with their probabilities, the likeliest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub alternatives: Vec<(String, f32)>,
+}
+
+impl Token {
+    /// A token with no alternatives.
+    pub fn new(text: impl Into<String>, probability: f32) -> Self {
+        Self { text: text.into(), probability, alternatives: Vec::new() }
+    }
 }
 
 /// A turn of the model.

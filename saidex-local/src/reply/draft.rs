@@ -1,16 +1,16 @@
 //! Guessing the next tokens. A reply mostly copies: from the document, or from the answer that it corrects.
 
-use llguidance::toktrie::TokEnv;
+use llguidance::toktrie::TokenizerEnv;
 use saidex_core::provider::{Request, Turn};
 
-use crate::quotation::flattened;
+use super::quotation::flattened;
 
-/// Eight tokens in one pass cost little more than one.
-const MAX_TOKENS: usize = 10;
+/// No usual token is longer.
+const BYTES_PER_TOKEN: usize = 8;
 const MAX_MATCH_BYTES: usize = 32;
 const MIN_MATCH_BYTES: usize = 2;
 
-pub(crate) struct Drafter {
+pub(super) struct Drafter {
     /// What may be copied, the latest turn first.
     corpus: String,
 }
@@ -25,16 +25,16 @@ impl Drafter {
         Self { corpus: answers.into_iter().rev().chain(documents).map(text).collect::<Vec<_>>().join("\n") }
     }
 
-    /// What follows the longest end of `written` that the corpus has.
-    pub fn guess(&self, written: &str, vocabulary: &TokEnv) -> Vec<u32> {
+    /// Up to `most` tokens of what follows the longest end of `written` that the corpus has.
+    pub fn guess(&self, written: &str, most: usize, vocabulary: &impl TokenizerEnv) -> Vec<u32> {
         let starts = written.len().saturating_sub(MAX_MATCH_BYTES)..=written.len().saturating_sub(MIN_MATCH_BYTES);
         let mut ends =
             starts.filter_map(|start| written.get(start..)).filter(|end| end.contains(char::is_alphanumeric));
         let Some(after) = ends.find_map(|end| self.corpus.find(end).map(|at| &self.corpus[at + end.len()..])) else {
             return Vec::new();
         };
-        let mut tokens = vocabulary.tokenize(&after[..after.floor_char_boundary(8 * MAX_TOKENS)]);
-        tokens.truncate(MAX_TOKENS);
+        let mut tokens = vocabulary.tokenize(&after[..after.floor_char_boundary(BYTES_PER_TOKEN * most)]);
+        tokens.truncate(most);
         tokens
     }
 }

@@ -1,37 +1,38 @@
 //! Blocks that are freed once candle has made its own tiled copy, which halves the memory.
 //!
-//! On x86 the choice of that path depends only on the CPU and the matrix's shape. If a first
-//! product did not come here, no later one will.
+//! For Q8_0 on x86, the choice of that path depends only on the CPU and the matrix's shape. If a first product did
+//! not come here, no later one will.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, PoisonError, RwLock};
 
-use candle_core::quantized::k_quants::{BlockQ8_0, GgmlType};
 use candle_core::quantized::{GgmlDType, QStorage, QTensor, QuantizedType};
 use candle_core::{CpuStorage, DType, Device, Tensor};
 use half::f16;
 
-pub(crate) fn matrix(blocks: Vec<BlockQ8_0>, shape: (usize, usize)) -> candle_core::Result<QTensor> {
-    let storage = Releasable { blocks: Arc::new(blocks.into()), was_multiplied: Arc::default() };
-    let matrix = QTensor::new(QStorage::Cpu(Box::new(storage.clone())), shape)?;
-    Tensor::zeros((1, shape.1), DType::F32, &Device::Cpu)?.apply_op1_no_bwd(&matrix)?;
+use crate::files::RawTensor;
+
+/// The tensor must be in Q8_0.
+pub(super) fn matrix(tensor: &RawTensor) -> candle_core::Result<QTensor> {
+    let storage = Releasable { blocks: Arc::new(Some(tensor.blocks()).into()), was_multiplied: Arc::default() };
+    let matrix = QTensor::new(QStorage::Cpu(Box::new(storage.clone())), &tensor.shape[..])?;
+    Tensor::zeros((1, tensor.shape[1]), DType::F32, &Device::Cpu)?.apply_op1_no_bwd(&matrix)?;
     if cfg!(target_arch = "x86_64") && !storage.was_multiplied.load(Ordering::Relaxed) {
-        *storage.blocks.write().unwrap_or_else(PoisonError::into_inner) = Vec::new();
+        *storage.blocks.write().unwrap_or_else(PoisonError::into_inner) = None;
     }
     Ok(matrix)
 }
 
 #[derive(Clone)]
 struct Releasable {
-    blocks: Arc<RwLock<Vec<BlockQ8_0>>>,
+    blocks: Arc<RwLock<Option<Box<dyn QuantizedType>>>>,
     was_multiplied: Arc<AtomicBool>,
 }
 
 impl Releasable {
-    fn with<R>(&self, read: impl FnOnce(&Vec<BlockQ8_0>) -> R) -> R {
+    fn with<R>(&self, read: impl FnOnce(&dyn QuantizedType) -> R) -> R {
         let blocks = self.blocks.read().unwrap_or_else(PoisonError::into_inner);
-        assert!(!blocks.is_empty(), "candle read a matrix's blocks after tiling them");
-        read(&blocks)
+        read(blocks.as_deref().expect("candle does not read a matrix's blocks after tiling them"))
     }
 }
 
@@ -41,7 +42,7 @@ impl QuantizedType for Releasable {
     }
 
     fn block_size(&self) -> usize {
-        BlockQ8_0::BLCK_SIZE
+        self.dtype().block_size()
     }
 
     fn matmul_t(&self, mkn: (usize, usize, usize), lhs: &[f32], dst: &mut [f32]) -> candle_core::Result<()> {
@@ -50,11 +51,11 @@ impl QuantizedType for Releasable {
     }
 
     fn as_ptr(&self) -> *const u8 {
-        self.with(QuantizedType::as_ptr)
+        self.with(|blocks| blocks.as_ptr())
     }
 
     fn storage_size_in_bytes(&self) -> usize {
-        self.with(QuantizedType::storage_size_in_bytes)
+        self.with(|blocks| blocks.storage_size_in_bytes())
     }
 
     fn size(&self) -> usize {
@@ -73,11 +74,11 @@ impl QuantizedType for Releasable {
         self.with(|blocks| blocks.dequantize(count))
     }
 
-    fn from_float(&mut self, values: &[f32]) {
-        self.blocks.write().unwrap_or_else(PoisonError::into_inner).from_float(values);
+    fn from_float(&mut self, _: &[f32]) {
+        unreachable!("the blocks are quantised before they are wrapped")
     }
 
-    fn from_float_imatrix(&mut self, values: &[f32], weights: &[f32], per_row: usize) {
-        self.blocks.write().unwrap_or_else(PoisonError::into_inner).from_float_imatrix(values, weights, per_row);
+    fn from_float_imatrix(&mut self, _: &[f32], _: &[f32], _: usize) {
+        unreachable!("the blocks are quantised before they are wrapped")
     }
 }

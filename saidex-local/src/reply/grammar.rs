@@ -1,0 +1,94 @@
+//! A schema as a grammar. Its layout is fixed, so that as many tokens as can be are forced.
+
+use std::fmt::Write;
+
+use llguidance::api::TopLevelGrammar;
+use saidex_core::Context;
+use serde_json::{Value, json};
+
+/// A grounded text. The tab, which JSON allows nowhere in a string, is never written: that the grammar would take
+/// one is how a [`Constraint`](super::constraint::Constraint) knows that such a text is open.
+const GROUNDED_TEXT: &str = r#"/"([^"\\\x00-\x1F]|\\["\\nrt])+["\t]/"#;
+
+pub(super) fn of(schema: &Value, context: &Context) -> TopLevelGrammar {
+    let mut writer = Writer { root: schema, context, rules: String::new(), count: 0 };
+    let start = writer.rule(schema);
+    TopLevelGrammar::from_lark(format!("start: {start}\n{}", writer.rules))
+}
+
+struct Writer<'a> {
+    root: &'a Value,
+    context: &'a Context,
+    rules: String,
+    count: usize,
+}
+
+impl Writer<'_> {
+    /// Writes a rule for the schema, and returns its name.
+    fn rule(&mut self, schema: &Value) -> String {
+        let body = self.grounded(schema).unwrap_or_else(|| {
+            let mut plain = schema.clone();
+            if let Some(definitions) = self.root.get("$defs") {
+                plain["$defs"] = definitions.clone();
+            }
+            plain["x-guidance"] =
+                json!({"item_separator": ", ", "key_separator": ": ", "whitespace_flexible": false, "lenient": true});
+            format!("%json {plain}")
+        });
+        self.count += 1;
+        let _ = writeln!(self.rules, "r{}: {body}", self.count);
+        format!("r{}", self.count)
+    }
+
+    /// The body of a rule for a schema that has grounded texts. llguidance's own JSON does for any other.
+    fn grounded(&mut self, schema: &Value) -> Option<String> {
+        if !has_grounded(schema) {
+            return None;
+        }
+        if let Some(alternatives) = schema["anyOf"].as_array() {
+            return Some(alternatives.iter().map(|alternative| self.rule(alternative)).collect::<Vec<_>>().join(" | "));
+        }
+        match schema["type"].as_str()? {
+            "object" if schema["additionalProperties"] == false => {
+                let members = schema["properties"].as_object()?.iter().map(|(key, value)| {
+                    // The lexer is greedy: if the colon were part of the key, this variant would shut out any other.
+                    format!("{} \": \" {}", Value::from(Value::from(&**key).to_string()), self.rule(value))
+                });
+                Some(format!("\"{{\" {} \"}}\"", members.collect::<Vec<_>>().join(" \", \" ")))
+            }
+            "array" if schema["maxItems"] != 0 => {
+                let item = self.rule(schema.get("items")?);
+                let (least, most) = (schema["minItems"].as_u64().unwrap_or(0), schema["maxItems"].as_u64());
+                let more = match (least.saturating_sub(1), most.map(|most| most - 1)) {
+                    (_, Some(0)) => String::new(),
+                    (least, Some(most)) => format!("(\", \" {item}){{{least},{most}}}"),
+                    (least, None) => format!("(\", \" {item}){{{least},}}"),
+                };
+                Some(format!("\"[\" ({item} {more}){} \"]\"", if least == 0 { "?" } else { "" }))
+            }
+            "string" if schema["format"] == "date" => {
+                let dates: Vec<_> =
+                    self.context.dates().iter().map(|date| Value::from(format!("\"{date}\"")).to_string()).collect();
+                (!dates.is_empty()).then(|| dates.join(" | "))
+            }
+            // A text with a layout of its own need not be in the source as it is.
+            "string"
+                if schema.get("format").or(schema.get("pattern")).is_none()
+                    && self.context.sources().iter().any(|source| !source.text().trim().is_empty()) =>
+            {
+                Some(GROUNDED_TEXT.into())
+            }
+            _ => None,
+        }
+    }
+}
+
+/// References are not followed: a type that is defined once may be used where it is not grounded.
+fn has_grounded(schema: &Value) -> bool {
+    let properties = schema["properties"].as_object().into_iter().flat_map(|properties| properties.values());
+    schema["x-grounded"] == true
+        || properties
+            .chain(schema["anyOf"].as_array().into_iter().flatten())
+            .chain(schema.get("items"))
+            .any(has_grounded)
+}
