@@ -60,10 +60,12 @@ async fn probabilities_are_those_of_llama_cpp() {
         let address = format!("{}/v1/chat/completions", url());
         let output = Command::new("curl").args(["-fsS", &address, "-d", &body.to_string()]).output().unwrap();
         let theirs: Value = serde_json::from_slice(&output.stdout).unwrap();
-        let (choice, request) = (&theirs["choices"][0], request("Be brief.", prompt));
+        let (their_tokens, request) =
+            (theirs["choices"][0]["logprobs"]["content"].as_array().unwrap(), request("Be brief.", prompt));
+        let reply = String::from_iter(their_tokens.iter().map(|token| token["token"].as_str().unwrap()));
         assert_eq!(ours.complete(&request).await.unwrap().usage.input_tokens, theirs["usage"]["prompt_tokens"]);
-        let tokens = ours.score(&request, choice["message"]["content"].as_str().unwrap()).await.unwrap();
-        for (ours, theirs) in tokens.iter().zip(choice["logprobs"]["content"].as_array().unwrap()) {
+        let tokens = ours.score(&request, &reply).await.unwrap();
+        for (ours, theirs) in tokens.iter().zip(their_tokens) {
             assert_eq!(ours.text, theirs["token"]);
             differences.push((f64::from(ours.probability) - theirs["logprob"].as_f64().unwrap().exp()).abs());
         }

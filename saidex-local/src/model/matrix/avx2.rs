@@ -38,41 +38,51 @@ impl InputBlock {
 impl<const PLANES: usize> Tiles<PLANES> {
     /// The matrix times each row of the input.
     pub fn times(&self, input: &[f32], cpu: Avx2) -> Vec<f32> {
-        let (rows, row_blocks) = (input.len() / self.columns, self.columns / BLOCK);
-        let groups = input.chunks(ROWS_AT_ONCE * self.columns);
-        let groups = Vec::from_iter(groups.map(|group| {
-            cpu.vectorize(
-                #[inline(always)]
-                || input_blocks(group, self.columns),
-            )
-        }));
-
-        // For each tile, the sums of each row.
-        let mut sums = vec![[0.0; LANES]; self.blocks.len() / row_blocks * rows];
+        let mut groups = Vec::from_iter(input.chunks(ROWS_AT_ONCE * self.columns).map(|rows| (rows, Vec::new())));
         in_parallel(
-            self.blocks.chunks(BAND * row_blocks).zip(sums.chunks_mut(BAND * rows)),
+            groups.iter_mut(),
             #[inline(always)]
-            |(band, sums)| {
-                let mut spread = [groups[0][0].spread(); ROWS_AT_ONCE];
-                for (first_row, group) in (0..).step_by(ROWS_AT_ONCE).zip(&groups) {
-                    let spread = &mut spread[..group.len() / row_blocks];
-                    for (tiles, inputs) in band.chunks_exact(BAND).zip(group.chunks_exact(spread.len())) {
-                        for (spread, input) in spread.iter_mut().zip(inputs) {
-                            *spread = input.spread();
-                        }
-                        for (weights, sums) in tiles.iter().zip(sums.chunks_exact_mut(rows)) {
-                            accumulate(cpu, weights, spread, &mut sums[first_row..]);
-                        }
-                    }
+            |(rows, blocks)| *blocks = input_blocks(rows, self.columns),
+        );
+
+        // Each band has its own stretch of each row of the output.
+        let mut output = vec![0.0; input.len() / self.columns * self.rows];
+        let mut rows = Vec::from_iter(output.chunks_mut(self.rows).map(|row| row.chunks_mut(BAND * LANES)));
+        let bands = self.blocks.chunks(BAND * self.columns / BLOCK);
+        in_parallel(
+            bands.map(|band| (band, Vec::from_iter(rows.iter_mut().filter_map(Iterator::next)))),
+            #[inline(always)]
+            |(band, mut stretches)| {
+                for ((_, inputs), stretches) in groups.iter().zip(stretches.chunks_mut(ROWS_AT_ONCE)) {
+                    multiply(cpu, band, inputs, stretches);
                 }
             },
         );
-        let mut output = Vec::with_capacity(rows * self.rows + BAND * LANES);
-        for row in 0..rows {
-            sums[row..].iter().step_by(rows).for_each(|sums| output.extend_from_slice(sums));
-            output.truncate((row + 1) * self.rows);
-        }
         output
+    }
+}
+
+/// A band times a group of rows. Each row has one of the outputs.
+#[inline(always)]
+fn multiply<const PLANES: usize>(
+    cpu: Avx2,
+    band: &[TileBlock<PLANES>],
+    inputs: &[InputBlock],
+    outputs: &mut [&mut [f32]],
+) {
+    let mut sums = [[cpu.avx._mm256_setzero_ps(); ROWS_AT_ONCE]; BAND];
+    let spread = &mut [inputs[0].spread(); ROWS_AT_ONCE][..outputs.len()];
+    for (tiles, inputs) in band.chunks_exact(BAND).zip(inputs.chunks_exact(outputs.len())) {
+        for (spread, input) in spread.iter_mut().zip(inputs) {
+            *spread = input.spread();
+        }
+        for (weights, sums) in tiles.iter().zip(&mut sums) {
+            accumulate(cpu, weights, spread, sums);
+        }
+    }
+    for (row, output) in outputs.iter_mut().enumerate() {
+        let lanes: [[f32; LANES]; BAND] = std::array::from_fn(|tile| cast(sums[tile][row]));
+        output.copy_from_slice(&lanes.as_flattened()[..output.len()]);
     }
 }
 
@@ -97,7 +107,7 @@ fn accumulate<const PLANES: usize>(
     cpu: Avx2,
     weights: &TileBlock<PLANES>,
     inputs: &[SpreadBlock],
-    sums: &mut [[f32; LANES]],
+    sums: &mut [__m256],
 ) {
     let Avx2 { avx, avx2, fma, .. } = cpu;
     let factors: __m256i = cast(weights.factors);
@@ -118,11 +128,8 @@ fn accumulate<const PLANES: usize>(
                 narrow = avx2._mm256_add_epi16(narrow, avx2._mm256_maddubs_epi16(quants, numbers));
             }
             let product = avx._mm256_cvtepi32_ps(avx2._mm256_madd_epi16(narrow, significance));
-            let mut total = cast(*sums);
-            if plane == 0 {
-                total = fma._mm256_fnmadd_ps(offsets, input.sum, total);
-            }
-            *sums = cast(fma._mm256_fmadd_ps(product, avx._mm256_mul_ps(scales, input.scale), total));
+            let total = if plane == 0 { fma._mm256_fnmadd_ps(offsets, input.sum, *sums) } else { *sums };
+            *sums = fma._mm256_fmadd_ps(product, avx._mm256_mul_ps(scales, input.scale), total);
         }
     }
 }
