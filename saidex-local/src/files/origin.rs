@@ -107,6 +107,7 @@ impl Origin {
         let has_safetensors = self.has(SINGLE) || self.has(INDEX);
         match choice {
             Some(file) if is_model(&file) => Ok(Paths::Gguf(self.get_all(gguf::parts(file)).await?)),
+            _ if files.is_empty() && !self.has("config.json") => Err("it has no GGUF file and no config.json".into()),
             _ if files.is_empty() || (has_safetensors && safetensors::quantisation(choice).is_ok()) => {
                 self.safetensors(choice).await
             }

@@ -26,7 +26,7 @@ pub(super) fn tensors(paths: &[PathBuf], config: &Config, quantisation: GgmlDTyp
     match cached(&checkpoint, paths, config, quantisation) {
         Ok(stored) => Ok(Box::new(stored)),
         Err(error) => {
-            tracing::warn!(target: "saidex", %error, "the quantised model cannot be cached, so each start quantises it");
+            tracing::warn!(target: "saidex", %error, "the model cannot be cached, so each start quantises it");
             Ok(Box::new(checkpoint))
         }
     }

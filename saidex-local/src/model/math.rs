@@ -2,19 +2,21 @@
 
 use std::sync::{Mutex, PoisonError};
 
+use rayon::prelude::*;
+
 use crate::config::Activation;
 
 /// Adding this to a small number rounds it to a whole one, and leaves that in the lowest bits.
 pub(super) const ROUNDER: f32 = 12_582_912.0;
 
-/// Does the work for each item on candle's threads, with the widest vector instructions that the CPU has.
+/// Does the work for each item on rayon's threads, with the widest vector instructions that the CPU has.
 ///
-/// A pool of our own would compete for the cores with those threads, which spin between two products. Only code
-/// that is inlined into `work` gets the wider instructions, and `work` must not call candle.
+/// A thread takes one item at a time, so one whose core is busy holds up no more than that. Only code that is
+/// inlined into `work` gets the wider instructions.
 pub(super) fn in_parallel<T>(items: impl Iterator<Item = T> + Send, work: impl Fn(T) + Sync) {
     let (items, cpu) = (Mutex::new(items), pulp::Arch::new());
     let next = || items.lock().unwrap_or_else(PoisonError::into_inner).next();
-    candle_core::utils::barrier_pool().execute(|_| {
+    (0..rayon::current_num_threads()).into_par_iter().for_each(|_| {
         while let Some(item) = next() {
             cpu.dispatch(
                 #[inline(always)]

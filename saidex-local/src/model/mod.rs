@@ -53,6 +53,11 @@ impl Model {
 
     /// Reads each step's tokens into its cache. Gives the wanted logits in order, a row for each.
     pub fn forward(&self, steps: &mut [Step<'_>]) -> Fallible<Vec<f32>> {
+        // From inside the pool, each of a pass's many parallel parts starts with no thread to wake.
+        candle_core::utils::with_threadpool(|| self.logits(steps))
+    }
+
+    fn logits(&self, steps: &mut [Step<'_>]) -> Fallible<Vec<f32>> {
         let (config, mut rows) = (&self.config, Vec::new());
         for (index, step) in steps.iter_mut().enumerate() {
             let start = step.cache.len();

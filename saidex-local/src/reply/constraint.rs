@@ -130,6 +130,15 @@ mod tests {
     }
 
     #[test]
+    fn the_hold_takes_other_spellings_of_a_letter() {
+        let (source, schema) =
+            ("in der Straße am \u{FB01}nance Cafe\u{301}", json!({"type": "string", "x-grounded": true}));
+        assert!(allows(source, &schema, json!("IN DER STRASSE am finance Café")));
+        assert!(!allows(source, &schema, json!("IN DER STRASE")));
+        assert!(!allows(source, &schema, json!("in der Straße am Fnance")));
+    }
+
+    #[test]
     fn a_tab_is_never_written() {
         assert!(!allows(RECEIPT, &json!({"type": "string", "x-grounded": true}), "\"Ipoh\t"));
     }

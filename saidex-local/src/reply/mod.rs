@@ -49,7 +49,8 @@ impl Prompter {
     /// `context` is how many tokens the prompt and the reply may have together.
     pub fn sequence(&self, request: &Request, task: Task, context: usize) -> Result<Sequence, Error> {
         let overflow = |size: String| {
-            let message = format!("the prompt has {size}, and the model's context holds {context} tokens");
+            let message =
+                format!("the prompt has {size}, and the model's context and `cache_bytes` allow {context} tokens");
             Error::new(ErrorKind::ContextOverflow, message)
         };
         let bytes = request.system.len() + request.turns.iter().map(|turn| turn.text().len()).sum::<usize>();

@@ -7,6 +7,7 @@
 use llguidance::toktrie::{Recognizer, SimpleVob, TokTrie};
 use saidex_core::Source;
 use serde_json::Value;
+use unicode_normalization::UnicodeNormalization;
 
 /// How many whole words a text must share with a source to be held to it.
 const MIN_WORDS: usize = 2;
@@ -33,9 +34,15 @@ struct Continuations<'a> {
 
 impl Quotable {
     pub fn new(sources: &[Source]) -> Self {
-        let lines =
-            |source: &Source| Vec::from_iter(source.text().lines().map(flattened).filter(|line| !line.is_empty()));
-        Self(sources.iter().map(|source| lines(source).join("\n")).collect())
+        let mut forms = Vec::new();
+        for source in sources {
+            let lines = Vec::from_iter(source.text().lines().map(flattened).filter(|line| !line.is_empty()));
+            // A model may spell out a ligature, or join an accent to its letter.
+            let composed = Vec::from_iter(lines.iter().map(|line| line.nfkc().collect::<String>()));
+            forms.extend([lines.join("\n"), composed.join("\n")]);
+        }
+        forms.dedup();
+        Self(forms)
     }
 
     /// The tokens that may follow the start of a JSON string's text. None if it is not held to a source.
@@ -63,11 +70,11 @@ impl Occurrence<'_> {
     fn follow(mut self, text: &[u8]) -> Option<Self> {
         while let rest @ [first, ..] = &text[self.matched..] {
             let next = self.source[self.at..].chars().next();
-            let (mut lower, mut upper) = ([0; 4], [0; 4]);
-            let spellings = match next {
-                Some('\n') => LINE_JOINTS,
-                Some(c) => [c.encode_utf8(&mut lower).as_bytes(), other_case(c).encode_utf8(&mut upper).as_bytes()],
-                None => [&b"\xFF"[..]; 2],
+            let cases = next.map(|c| [c.to_string(), other_case(c)]);
+            let spellings = match (next, &cases) {
+                (Some('\n'), _) => &LINE_JOINTS[..],
+                (_, Some([same, other])) => &[same.as_bytes(), other.as_bytes()],
+                (_, None) => &[],
             };
             if let Some(spelling) = spellings.iter().find(|spelling| rest.starts_with(spelling)) {
                 (self.at, self.matched) = (self.at + next?.len_utf8(), self.matched + spelling.len());
@@ -106,8 +113,9 @@ pub(super) fn flattened(text: &str) -> String {
     quoted[1..quoted.len() - 1].to_owned()
 }
 
-fn other_case(c: char) -> char {
-    if c.is_lowercase() { c.to_uppercase().next() } else { c.to_lowercase().next() }.unwrap_or(c)
+/// It may be several letters, as `SS` is for `ß`.
+fn other_case(c: char) -> String {
+    if c.is_lowercase() { c.to_uppercase().collect() } else { c.to_lowercase().collect() }
 }
 
 /// Scripts from Thai on mostly have no spaces, so a quotation may start or end at any of their letters.

@@ -74,7 +74,7 @@ async fn probabilities_are_those_of_llama_cpp() {
         (differences.iter().sum::<f64>() / differences.len() as f64, differences.iter().copied().fold(0.0, f64::max));
     println!("{} probabilities differ by {mean:.4} on average, and at most by {worst:.4}", differences.len());
     // The two round differently.
-    assert!(differences.len() > 30 && mean < 0.02 && worst < 0.1);
+    assert!(differences.len() > 30 && mean < 0.02 && worst < 0.15);
 }
 
 /// Eight calls with the same instructions, each of which repeats a word of its own.

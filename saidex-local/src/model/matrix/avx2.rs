@@ -72,7 +72,7 @@ fn multiply<const PLANES: usize>(
 ) {
     let mut sums = [[cpu.avx._mm256_setzero_ps(); ROWS_AT_ONCE]; BAND];
     let spread = &mut [inputs[0].spread(); ROWS_AT_ONCE][..outputs.len()];
-    for (tiles, inputs) in band.chunks_exact(BAND).zip(inputs.chunks_exact(outputs.len())) {
+    for (tiles, inputs) in band.as_chunks::<BAND>().0.iter().zip(inputs.chunks_exact(outputs.len())) {
         for (spread, input) in spread.iter_mut().zip(inputs) {
             *spread = input.spread();
         }
@@ -113,10 +113,10 @@ fn accumulate<const PLANES: usize>(
     let factors: __m256i = cast(weights.factors);
     let scales: __m256 = cast(avx2._mm256_and_si256(factors, avx._mm256_set1_epi32(-1 << 16)));
     let offsets: __m256 = cast(avx2._mm256_slli_epi32::<16>(factors));
-    for plane in 0..PLANES {
+    for (plane, packed) in weights.planes.iter().enumerate() {
         let mut quants = [avx._mm256_set1_epi8(0x0F); 8];
         for at in 0..4 {
-            let packed = cast(weights.planes[plane][at]);
+            let packed = cast(packed[at]);
             quants[at] = avx2._mm256_and_si256(quants[at], packed);
             quants[at + 4] = avx2._mm256_and_si256(quants[at + 4], avx2._mm256_srli_epi16::<4>(packed));
         }
