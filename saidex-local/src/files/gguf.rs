@@ -5,10 +5,11 @@ use std::fs::File;
 use std::io::{BufReader, Read};
 use std::path::{Path, PathBuf};
 
+use candle_core::quantized::GgmlDType;
 use candle_core::quantized::gguf_file::{Content, Value};
 use serde_json::json;
 
-use super::tensor::{Location, RawTensor, Tensors};
+use super::tensor::{Location, Tensors, located};
 use crate::Fallible;
 use crate::config::{Config, EMBEDDINGS, Family, HEAD, unsupported};
 
@@ -118,8 +119,12 @@ impl Gguf {
 }
 
 impl Tensors for Gguf {
-    fn read(&self, name: &str) -> Fallible<RawTensor> {
-        self.tensors.get(name).ok_or_else(|| format!("it has no tensor {name}"))?.read()
+    fn form(&self, name: &str) -> Fallible<(GgmlDType, &[usize])> {
+        located(&self.tensors, name).map(|tensor| (tensor.dtype, &tensor.shape[..]))
+    }
+
+    fn append(&self, name: &str, bytes: &mut Vec<u8>) -> Fallible<()> {
+        located(&self.tensors, name)?.append(bytes)
     }
 }
 

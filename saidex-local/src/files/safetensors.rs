@@ -10,7 +10,7 @@ use candle_core::{Device, Tensor};
 use safetensors::Dtype;
 use safetensors::tensor::Metadata;
 
-use super::tensor::{Location, RawTensor, Tensors};
+use super::tensor::{Location, RawTensor, Tensors, located};
 use crate::Fallible;
 use crate::config::{Config, EMBEDDINGS, HEAD, unsupported};
 
@@ -77,9 +77,14 @@ impl Checkpoint {
 }
 
 impl Tensors for Checkpoint {
-    fn read(&self, name: &str) -> Fallible<RawTensor> {
-        let stored = self.tensors.get(name).ok_or_else(|| format!("it has no tensor {name}"))?.read()?;
-        let (dtype, mut bytes) = (self.dtype_for(name, &stored.shape), Vec::new());
+    fn form(&self, name: &str) -> Fallible<(GgmlDType, &[usize])> {
+        located(&self.tensors, name).map(|tensor| (self.dtype_for(name, &tensor.shape), &tensor.shape[..]))
+    }
+
+    fn append(&self, name: &str, bytes: &mut Vec<u8>) -> Fallible<()> {
+        let (location, (dtype, shape)) = (located(&self.tensors, name)?, self.form(name)?);
+        let mut stored = RawTensor { dtype: location.dtype, shape: shape.into(), bytes: Vec::new() };
+        location.append(&mut stored.bytes)?;
         let row_bytes = stored.shape.last().unwrap_or(&1) * stored.dtype.type_size();
         for rows in stored.bytes.chunks(ROWS_AT_ONCE * row_bytes) {
             let mut values = stored.values_of(rows)?;
@@ -88,6 +93,6 @@ impl Tensors for Checkpoint {
             }
             bytes.extend_from_slice(&QTensor::quantize(&Tensor::new(values, &Device::Cpu)?, dtype)?.data()?);
         }
-        Ok(RawTensor { dtype, shape: stored.shape, bytes })
+        Ok(())
     }
 }

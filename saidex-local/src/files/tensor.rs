@@ -1,6 +1,7 @@
 //! A tensor as a file stores it.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
@@ -12,7 +13,17 @@ use crate::config::TensorSpec;
 
 /// Where a model's tensors come from. Each name is as in a GGUF file.
 pub(crate) trait Tensors: Send + Sync {
-    fn read(&self, name: &str) -> Fallible<RawTensor>;
+    /// The quantisation and the shape that a tensor has once it is read.
+    fn form(&self, name: &str) -> Fallible<(GgmlDType, &[usize])>;
+
+    /// Adds a tensor's bytes to the end of `bytes`.
+    fn append(&self, name: &str, bytes: &mut Vec<u8>) -> Fallible<()>;
+
+    fn read(&self, name: &str) -> Fallible<RawTensor> {
+        let ((dtype, shape), mut bytes) = (self.form(name)?, Vec::new());
+        self.append(name, &mut bytes)?;
+        Ok(RawTensor { dtype, shape: shape.into(), bytes })
+    }
 }
 
 pub(crate) struct RawTensor {
@@ -79,10 +90,15 @@ impl Location {
         }
     }
 
-    pub fn read(&self) -> Fallible<RawTensor> {
-        let (mut file, mut bytes) = (File::open(&self.path)?, vec![0; self.bytes]);
+    pub fn append(&self, bytes: &mut Vec<u8>) -> Fallible<()> {
+        let mut file = File::open(&self.path)?;
         file.seek(SeekFrom::Start(self.start))?;
-        file.read_exact(&mut bytes)?;
-        Ok(RawTensor { dtype: self.dtype, shape: self.shape.clone(), bytes })
+        bytes.reserve(self.bytes);
+        let is_whole = file.take(self.bytes as u64).read_to_end(bytes)? == self.bytes;
+        if is_whole { Ok(()) } else { Err(format!("{} has changed while it was read", self.path.display()).into()) }
     }
+}
+
+pub(super) fn located<'a>(tensors: &'a HashMap<String, Location>, name: &str) -> Fallible<&'a Location> {
+    Ok(tensors.get(name).ok_or_else(|| format!("it has no tensor {name}"))?)
 }

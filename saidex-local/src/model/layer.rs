@@ -23,10 +23,14 @@ pub(super) struct Layer {
 }
 
 impl Layer {
-    pub fn load(tensors: &dyn Tensors, index: usize, config: &Config) -> Fallible<Self> {
+    pub fn load(tensors: &dyn Tensors, index: usize, config: &Config, buffer: &mut Vec<u8>) -> Fallible<Self> {
         let vector = |name: &str| tensors.read(&format!("blk.{index}.{name}"))?.values();
-        let matrix = |names: &[&str]| {
-            Matrix::load(tensors, &Vec::from_iter(names.iter().map(|name| format!("blk.{index}.{name}.weight"))))
+        let mut matrix = |names: &[&str]| {
+            Matrix::load(
+                tensors,
+                &Vec::from_iter(names.iter().map(|name| format!("blk.{index}.{name}.weight"))),
+                buffer,
+            )
         };
         let biases = || Fallible::Ok([vector("attn_q.bias")?, vector("attn_k.bias")?, vector("attn_v.bias")?].concat());
         let norms = |names: [&str; 2]| Fallible::Ok([vector(names[0])?, vector(names[1])?]);

@@ -16,6 +16,9 @@ use crate::Fallible;
 use crate::config::{Config, EMBEDDINGS, HEAD};
 use crate::files::{RawTensor, Tensors};
 
+/// A thread loads at least this many layers through one buffer.
+const LAYERS_PER_BUFFER: usize = 3;
+
 /// The weights, which no pass changes.
 pub(crate) struct Model {
     pub config: Config,
@@ -44,8 +47,9 @@ struct Row {
 
 impl Model {
     pub fn load(config: Config, tensors: &dyn Tensors) -> Fallible<Self> {
-        let head = || Matrix::load(tensors, &[if config.is_tied { EMBEDDINGS } else { HEAD }.into()]);
-        let layers = (0..config.layers.len()).into_par_iter().map(|layer| Layer::load(tensors, layer, &config));
+        let head = || Matrix::load(tensors, &[if config.is_tied { EMBEDDINGS } else { HEAD }.into()], &mut Vec::new());
+        let layers = (0..config.layers.len()).into_par_iter().with_min_len(LAYERS_PER_BUFFER);
+        let layers = layers.map_init(Vec::new, |buffer, layer| Layer::load(tensors, layer, &config, buffer));
         let (head, layers) = rayon::join(head, || layers.collect::<Fallible<_>>());
         let (embeddings, norm) = (tensors.read(EMBEDDINGS)?, tensors.read("output_norm.weight")?.values()?);
         Ok(Self { head: head?, layers: layers?, config, embeddings, norm })

@@ -25,19 +25,20 @@ trait Product: Send + Sync {
 
 impl Matrix {
     /// These matrices, one below the other. One product costs less than several, as its input is quantised once.
-    pub fn load(tensors: &dyn Tensors, names: &[String]) -> Fallible<Self> {
-        let mut parts: Vec<RawTensor> = Vec::new();
-        for name in names {
-            let tensor = tensors.read(name)?;
-            match parts.last_mut().filter(|last| last.dtype == tensor.dtype) {
-                Some(last) => {
-                    last.shape[0] += tensor.shape[0];
-                    last.bytes.extend_from_slice(&tensor.bytes);
-                }
-                None => parts.push(tensor),
-            }
+    ///
+    /// Their bytes pass through `buffer`. Getting new memory from the system for each would be a third of a start's time.
+    pub fn load(tensors: &dyn Tensors, names: &[String], buffer: &mut Vec<u8>) -> Fallible<Self> {
+        let forms = names.iter().map(|name| Ok((name, tensors.form(name)?))).collect::<Fallible<Vec<_>>>()?;
+        let (columns, mut parts) = (tensors.form(&names[0])?.1[1], Vec::new());
+        for alike in forms.chunk_by(|(_, (a, _)), (_, (b, _))| a == b) {
+            buffer.clear();
+            alike.iter().try_for_each(|(name, _)| tensors.append(name, buffer))?;
+            let ((_, (dtype, _)), rows) = (alike[0], alike.iter().map(|(_, (_, shape))| shape[0]).sum());
+            let tensor = RawTensor { dtype, shape: vec![rows, columns], bytes: std::mem::take(buffer) };
+            parts.push(product(&tensor)?);
+            *buffer = tensor.bytes;
         }
-        Ok(Self { columns: parts[0].shape[1], parts: parts.iter().map(product).collect::<Fallible<_>>()? })
+        Ok(Self { parts, columns })
     }
 
     /// The matrix times each row of the input.
