@@ -37,9 +37,7 @@ impl Files {
                 let config = file.config()?;
                 (Self::Gguf(file), config)
             }
-            Paths::Safetensors { folder, weights, quantisation } => {
-                let config = Config::of(&read_json(&folder.join("config.json"))?)?;
-                let quantisation = safetensors::quantisation(quantisation.as_deref())?;
+            Paths::Safetensors { folder, weights, quantisation, config } => {
                 (Self::Safetensors { folder, weights, quantisation }, config)
             }
         })

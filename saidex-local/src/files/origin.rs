@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
+use candle_core::quantized::GgmlDType;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -23,7 +24,8 @@ pub(super) enum Paths {
     Safetensors {
         folder: PathBuf,
         weights: Vec<PathBuf>,
-        quantisation: Option<String>,
+        quantisation: GgmlDType,
+        config: Config,
     },
 }
 
@@ -117,8 +119,8 @@ impl Origin {
 
     async fn safetensors(&self, quantisation: Option<&str>) -> Fallible<Paths> {
         // These come first, so that a model which cannot run is not downloaded.
-        Config::of(&read_json(&self.get("config.json").await?)?)?;
-        safetensors::quantisation(quantisation)?;
+        let config = Config::of(&read_json(&self.get("config.json").await?)?)?;
+        let quantisation = safetensors::quantisation(quantisation)?;
         let settings: Value = read_json(&self.get("tokenizer_config.json").await?)?;
         if self.has("chat_template.jinja") || settings["chat_template"].is_null() {
             let template = self.get("chat_template.jinja").await;
@@ -133,8 +135,12 @@ impl Origin {
         if let Some(name) = names.iter().find(|name| !self.has(name)) {
             return Err(format!("it has no {name}").into());
         }
-        let (folder, quantisation) = (self.folder.clone(), quantisation.map(Into::into));
-        Ok(Paths::Safetensors { folder, weights: self.get_all(names).await?, quantisation })
+        Ok(Paths::Safetensors {
+            folder: self.folder.clone(),
+            weights: self.get_all(names).await?,
+            quantisation,
+            config,
+        })
     }
 }
 
