@@ -53,6 +53,7 @@ mod providers {
     mod openai;
     mod quirks;
     mod servers;
+    mod setup;
 }
 
 mod recover {

@@ -1,10 +1,8 @@
 //! What real servers do beside their specifications. Each test runs on whole replies and on streams.
 
-use std::process::Command;
 use std::time::Duration;
 
 use saidex::openai::{Api, OpenAi, Server};
-use saidex::provider::{BatchApi, Request};
 use saidex::{ErrorKind, Extract, Extractor, Media, Provider, Run, Strategy};
 use serde_json::{Value, json};
 
@@ -424,39 +422,6 @@ async fn each_service_gets_the_request_that_it_takes() {
     assert!(!mock.received()[0].text.contains("\"maxItems\""));
 }
 
-/// A batch's line shows the request that a host would get, without sending it.
-#[test]
-fn a_host_is_known_by_its_name() {
-    let client = |url| OpenAi::compatible(url, "m").unwrap();
-    let line = |client: OpenAi| client.encode("id", &Request::default()).unwrap();
-    assert!(line(client("https://api.openai.com/v1")).contains(r#""url":"/v1/responses""#));
-    assert!(line(client("https://api.openai.com.example/v1")).contains(r#""url":"/v1/chat/completions""#));
-    let azure = client("https://r.services.ai.azure.com/openai/v1").api(Api::Responses);
-    assert!(line(azure).contains("reasoning.encrypted_content"));
-}
-
-#[tokio::test]
-#[ignore = "the next test runs this with its variables set"]
-async fn gemini_from_its_variables() {
-    let client = saidex::gemini::Gemini::from_env("m").unwrap();
-    Part::extract(&client, "text").await.unwrap();
-    streamed(Part::extractor(&client)).await.result.unwrap();
-}
-
-#[tokio::test(flavor = "multi_thread")]
-async fn geminis_version_beta_means_v1beta() {
-    for (version, start) in [("beta", "POST /v1beta/models/m:"), ("v1", "POST /v1/models/m:")] {
-        let mock = Mock::answering(|_, request| good(Format::Gemini, request)).await;
-        let mut child = Command::new(std::env::current_exe().unwrap());
-        child.args(["--ignored", "--exact", "providers::quirks::gemini_from_its_variables"]).env_clear();
-        child
-            .env("GOOGLE_GEMINI_BASE_URL", mock.url().trim_end_matches("/v1"))
-            .env("GOOGLE_GENAI_API_VERSION", version);
-        assert!(child.output().unwrap().status.success());
-        assert_eq!(Vec::from_iter(mock.received().iter().map(|request| request.head.starts_with(start))), [true; 2]);
-    }
-}
-
 #[tokio::test]
 async fn ollama_is_probed_without_loading_its_model_again() {
     // The tokens that the call and the probe count, in a context of 512.
@@ -488,15 +453,6 @@ async fn a_service_says_how_large_its_context_is() {
         assert_eq!(format.client(&mock).context_tokens().await.unwrap(), Some(tokens));
     }
     assert_eq!(openai(&mock, "unlisted", Server::Unknown).context_tokens().await.unwrap(), None);
-}
-
-#[tokio::test]
-async fn connect_lists_the_providers_or_names_the_feature() {
-    let error = async |name| saidex::connect(name).await.err().unwrap().to_string();
-    let unknown = error("gpt-5").await;
-    assert!(OpenAi::services().chain(["anthropic", "vertex"]).all(|name| unknown.contains(name)), "{unknown}");
-    assert!(cfg!(feature = "local") || error("local/model").await.contains("feature `local`"));
-    assert_eq!(saidex::connect("vllm/org/model:8b").await.unwrap().profile().model, "org/model:8b");
 }
 
 #[cfg(target_os = "linux")]
