@@ -97,6 +97,7 @@ pub mod openai {
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/batch.md")]
+#[doc = include_str!("../docs/confidence.md")]
 #[doc = include_str!("../docs/grounding.md")]
 #[doc = include_str!("../docs/local.md")]
 #[doc = include_str!("../docs/providers.md")]

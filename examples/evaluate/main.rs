@@ -1,9 +1,10 @@
 //! Scores a model on four labelled tasks, under several strategies, and writes a report for each task.
 
-mod baseline;
+mod absent;
 #[path = "../common/mod.rs"]
 #[expect(dead_code, reason = "the texts come from the labelled files")]
 mod common;
+mod layers;
 mod tasks;
 
 use std::path::PathBuf;
@@ -12,6 +13,7 @@ use std::time::Instant;
 
 use clap::{Parser, ValueEnum};
 use saidex::eval::{Comparison, Rules, read_documents};
+use saidex::testing::{Recorder, Replay};
 use saidex::{Extract, Extractor, Locale, Provider, Reask, Strategy};
 
 #[derive(Parser)]
@@ -36,6 +38,21 @@ struct Arguments {
     /// Which file of each task: `<task>.<split>.jsonl`.
     #[arg(long, default_value = "dev")]
     split: String,
+    /// How many readings of each document vote.
+    #[arg(long, default_value_t = 1)]
+    votes: u32,
+    /// A stronger model for the doubtful fields, such as `local/HuggingFaceTB/SmolLM2-1.7B-Instruct`.
+    #[arg(long)]
+    cascade: Option<String>,
+    /// Hides the tokens' probabilities, as most hosted models do.
+    #[arg(long)]
+    no_probabilities: bool,
+    /// Keeps the model's replies in this file.
+    #[arg(long)]
+    record: Option<PathBuf>,
+    /// Takes the replies from such a file, and calls no model.
+    #[arg(long, conflicts_with = "record")]
+    replay: Option<PathBuf>,
     /// Where the reports go.
     #[arg(long, default_value = "target/evaluation")]
     out: PathBuf,
@@ -47,6 +64,8 @@ enum Task {
     Restaurants,
     Intents,
     Contracts,
+    /// Required values that the documents of the first three lack.
+    Absent,
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
@@ -77,7 +96,7 @@ fn extractor<T: Extract>(model: &Arc<dyn Provider>, way: Way) -> Extractor<T> {
         Way::Raw => extractor.strategy(Strategy::Raw).attempts(1),
         Way::Patch => extractor.reask(Reask::Patch),
         Way::Whole => extractor.reask(Reask::Whole),
-        Way::Baseline => T::extractor(&baseline::SchemaPrompt(model.clone())).strategy(Strategy::Native).attempts(1),
+        Way::Baseline => T::extractor(&layers::SchemaPrompt(model.clone())).strategy(Strategy::Native).attempts(1),
     }
 }
 
@@ -94,7 +113,13 @@ async fn evaluate<T: Extract>(
         documents.into_iter().skip(arguments.skip).take(arguments.records.unwrap_or(usize::MAX)).collect();
     let mut comparison = Comparison::new(format!("{} {name}, {}", documents.len(), model.profile().model), documents);
     for &way in &arguments.strategy {
-        let mut extractor = extractor::<T>(model, way).locale(locale);
+        let mut extractor = extractor::<T>(model, way).locale(locale).votes(arguments.votes);
+        if let Some(name) = &arguments.cascade {
+            extractor = extractor.cascade(&saidex::connect(name).await?);
+        }
+        if arguments.no_probabilities {
+            extractor = extractor.wrap_providers(|provider| Arc::new(layers::WithoutProbabilities(provider)));
+        }
         // Hosted reasoning models refuse a temperature, and spend tokens on their reasoning.
         if !model.profile().shows_schema {
             extractor = extractor.temperature(0.0).max_tokens(400);
@@ -119,7 +144,11 @@ async fn evaluate<T: Extract>(
 fn main() -> std::process::ExitCode {
     let arguments = Arguments::parse();
     common::run(async {
-        let model = common::model().await?;
+        let model: Arc<dyn Provider> = match (&arguments.record, &arguments.replay) {
+            (_, Some(path)) => Arc::new(Replay::open(path)?),
+            (Some(path), _) => Arc::new(Recorder::new(common::model().await?, path)?),
+            _ => common::model().await?,
+        };
         for &task in if arguments.task.is_empty() { Task::value_variants() } else { &arguments.task } {
             let plain = Locale::new();
             match task {
@@ -136,6 +165,7 @@ fn main() -> std::process::ExitCode {
                 Task::Contracts => {
                     evaluate::<tasks::Contract>(&arguments, &model, task, tasks::contract_rules(), plain).await
                 }
+                Task::Absent => absent::evaluate(&arguments, &model).await,
             }?;
         }
         println!("The reports are in {}", arguments.out.display());

@@ -36,6 +36,8 @@ mod prompt;
 
 mod recover;
 
+mod evidence;
+
 mod run;
 
 mod standalone;
@@ -50,8 +52,8 @@ pub use fingerprint::Fingerprint;
 pub use issue::{Issue, IssueKind, Path, Rejection, Repair, RepairKind, Segment, SkippedCheck};
 pub use jiff::civil::Date;
 pub use outcome::{
-    Amendment, Call, Cost, Error, ErrorKind, Fallback, Outcome, Price, Run, Span, Stats, StepDown, Strategy, ToolUse,
-    Usage,
+    Amendment, Call, Cost, Doubt, Error, ErrorKind, Fallback, FieldConfidence, Outcome, Price, Run, Span, Stats,
+    StepDown, Strategy, ToolUse, Usage,
 };
 pub use provider::Provider;
 pub use quality::summarize_field_issues;

@@ -70,5 +70,5 @@ pub fn json_schema<T: Extract>() -> Value {
 
 /// The compact schema of `T` that prompts show.
 pub fn prompt_schema<T: Extract>() -> String {
-    Schema::of(T::SHAPE).to_compact()
+    Schema::of(T::SHAPE).allowing_absence().to_compact()
 }

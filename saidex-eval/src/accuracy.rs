@@ -34,7 +34,7 @@ impl Share {
         (low, high)
     }
 
-    fn add(&mut self, count: impl Into<usize>, total: usize) {
+    pub(crate) fn add(&mut self, count: impl Into<usize>, total: usize) {
         (self.count, self.total) = (self.count + count.into(), self.total + total);
     }
 }

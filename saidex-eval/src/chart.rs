@@ -56,8 +56,8 @@ const PANELS: [Panel; 4] = [
     },
 ];
 
-type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
-type Drawn = Result<(), DrawingAreaErrorKind<std::io::Error>>;
+pub(crate) type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
+pub(crate) type Drawn = Result<(), DrawingAreaErrorKind<std::io::Error>>;
 
 impl Results {
     /// Success, accuracy, time and tokens as bars, in SVG.
@@ -74,13 +74,16 @@ impl Results {
     }
 }
 
+pub(crate) fn label(contender: &str) -> String {
+    contender.chars().filter(|c| !c.is_control()).take(MAX_LABEL_CHARS).collect()
+}
+
 fn draw(area: &Area<'_>, panels: &[&Panel], standings: &[Standing]) -> Drawn {
     area.fill(&WHITE)?;
     let font = TextStyle::from(("sans-serif", 16)).pos(Pos::new(HPos::Left, VPos::Center));
     let middle = |row: usize| (HEAD_HEIGHT + ROW_HEIGHT * row as u32 + ROW_HEIGHT / 2) as i32;
     for (row, standing) in standings.iter().enumerate() {
-        let name: String = standing.contender.chars().filter(|c| !c.is_control()).take(MAX_LABEL_CHARS).collect();
-        area.draw_text(&name, &font, (4, middle(row)))?;
+        area.draw_text(&label(&standing.contender), &font, (4, middle(row)))?;
     }
     for (column, panel) in (0..).zip(panels) {
         let left = (LABEL_WIDTH + PANEL_WIDTH * column) as i32;

@@ -30,8 +30,9 @@ impl Results {
         let tables: String =
             tables::all(&standings, &self.records).chain(field_issues).map(|table| to_html(&table)).collect();
         format!(
-            "{HEAD}<title>{title}</title>\n<h1>{title}</h1>\n{}\n<p>{}</p>\n{tables}</html>\n",
+            "{HEAD}<title>{title}</title>\n<h1>{title}</h1>\n{}{}\n<p>{}</p>\n{tables}</html>\n",
             self.to_chart(),
+            self.to_confidence_chart().unwrap_or_default(),
             tables::METHOD
         )
     }

@@ -62,6 +62,9 @@ impl fmt::Display for Results {
                     accuracy.fields, accuracy.wrong_records, accuracy.failed_records
                 )?;
             }
+            if let Some(auroc) = standing.ranking.as_ref().and_then(|ranking| ranking.auroc) {
+                write!(f, "; AUROC {auroc:.3}")?;
+            }
             writeln!(f)?;
             for problem in standing.field_issues.schemas.iter().flat_map(|schema| schema.field_problems.iter().take(3))
             {

@@ -6,7 +6,7 @@ use saidex_core::quality::FieldIssueSummary;
 use saidex_core::{Stats, Usage, summarize_field_issues};
 use serde::{Deserialize, Serialize};
 
-use crate::{Accuracy, EvalError, Record, Rules, Share};
+use crate::{Accuracy, EvalError, Ranking, Record, Rules, Share};
 
 /// Every run of a comparison. It displays as a short summary for the console.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -45,6 +45,9 @@ pub struct Standing {
     pub usage: Usage,
     /// None without labels.
     pub accuracy: Option<Accuracy>,
+    /// How well the confidence tells right fields from wrong ones. None without labels.
+    #[serde(default)]
+    pub ranking: Option<Ranking>,
     /// Which fields were at fault.
     pub field_issues: FieldIssueSummary,
 }
@@ -65,7 +68,7 @@ impl Results {
         serde_json::from_str(text.trim_start_matches('\u{FEFF}')).map_err(|error| EvalError::new(path, error))
     }
 
-    /// Writes `results.json`, `report.md`, `report.html` and `chart.svg` into a folder, which it creates.
+    /// Writes `results.json`, `report.md`, `report.html`, `chart.svg` and `confidence.svg` into a folder, which it creates.
     ///
     /// # Errors
     ///
@@ -74,12 +77,13 @@ impl Results {
         let folder = folder.as_ref();
         std::fs::create_dir_all(folder).map_err(|error| EvalError::new(folder, error))?;
         let json = serde_json::to_string(self).map_err(|error| EvalError::new(folder, error))?;
-        for (name, text) in [
+        let files = [
             ("results.json", json),
             ("report.md", self.to_markdown()),
             ("report.html", self.to_html()),
             ("chart.svg", self.to_chart()),
-        ] {
+        ];
+        for (name, text) in files.into_iter().chain(self.to_confidence_chart().map(|chart| ("confidence.svg", chart))) {
             let path = folder.join(name);
             std::fs::write(&path, text).map_err(|error| EvalError::new(&path, error))?;
         }
@@ -125,6 +129,7 @@ impl Standing {
             mean_latency: stats().map(|stats| stats.elapsed).sum::<Duration>().div_f64(records.len() as f64),
             usage,
             accuracy: Accuracy::of(records.iter()),
+            ranking: Ranking::of(records),
             field_issues: summarize_field_issues(stats()),
         }
     }

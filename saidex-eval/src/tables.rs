@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use crate::{Accuracy, Record, Standing};
+use crate::{Accuracy, Ranking, Record, Standing};
 
 pub(crate) const METHOD: &str = "Success means that a value was returned, right or wrong. A failed run has no right fields. \
     Filled fields are those that are not null in both the label and the answer. Brackets give Wilson's 95% interval, \
-    which is too narrow for pooled fields, since those of one document are not independent.";
+    which is too narrow for pooled fields, since those of one document are not independent. \
+    AUROC is the chance that a right field has a higher confidence than a wrong one.";
 
 pub(crate) struct Table {
     pub title: &'static str,
@@ -34,9 +35,16 @@ fn labelled(standings: &[Standing]) -> impl Iterator<Item = (&String, &Accuracy)
 
 /// The tables that have rows.
 pub(crate) fn all(standings: &[Standing], records: &[Record]) -> impl Iterator<Item = Table> {
-    [runs(standings), accuracy(standings), fields(standings), mistakes(standings), failures(records)]
-        .into_iter()
-        .filter(|table| !table.rows.is_empty())
+    [
+        runs(standings),
+        accuracy(standings),
+        confidence(standings),
+        fields(standings),
+        mistakes(standings),
+        failures(records),
+    ]
+    .into_iter()
+    .filter(|table| !table.rows.is_empty())
 }
 
 fn runs(standings: &[Standing]) -> Table {
@@ -84,6 +92,19 @@ fn accuracy(standings: &[Standing]) -> Table {
         title: "Accuracy",
         head: &["Contender", "Fields", "Filled fields", "Whole records", "Wrong records", "Failed runs"],
         rows: rows.collect(),
+    }
+}
+
+fn confidence(standings: &[Standing]) -> Table {
+    let row = |standing: &Standing| {
+        let Ranking { auroc, unknown, accepted, accepted_errors, .. } = standing.ranking.as_ref()?;
+        let auroc = auroc.map_or("—".into(), |auroc| format!("{auroc:.2}"));
+        Some(vec![text(&standing.contender), figure(auroc), figure(accepted), figure(accepted_errors), figure(unknown)])
+    };
+    Table {
+        title: "Confidence of the returned fields",
+        head: &["Contender", "AUROC", "Need no review", "Wrong among those", "Unknown confidence"],
+        rows: standings.iter().filter_map(row).collect(),
     }
 }
 

@@ -1,5 +1,5 @@
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use futures_util::{StreamExt, TryStreamExt, stream};
 use saidex_core::provider::{Chunk, ChunkStream, Output, Profile, Provider, Request, Response, async_trait};
@@ -7,6 +7,7 @@ use saidex_core::{Error, ErrorKind};
 use saidex_http::{Endpoint, Wire, env_var, model_name};
 
 use crate::chat::Chat;
+use crate::probabilities::Probabilities;
 use crate::responses::Responses;
 use crate::{Server, context, ollama};
 
@@ -107,8 +108,14 @@ impl OpenAi {
         let server = Server::at(endpoint.host(), endpoint.port());
         let (profile, habits) = (Profile::new("", &model), server.habits());
         let (chat, responses) = (
-            Chat { model: model.clone(), habits, is_unknown: true, is_ollama: Arc::default() },
-            Responses { model, habits, refuses_include: Arc::default() },
+            Chat {
+                model: model.clone(),
+                habits,
+                is_unknown: true,
+                is_ollama: Arc::default(),
+                probabilities: Probabilities::default(),
+            },
+            Responses { model, habits, refuses_include: Arc::default(), probabilities: Probabilities::default() },
         );
         let api = if server == Server::OpenAi { Api::Responses } else { Api::Chat };
         Ok(Self(Arc::new(Inner { endpoint, api, profile, chat, responses })).server(server))
@@ -133,6 +140,7 @@ impl OpenAi {
         let (Inner { profile, chat, responses, .. }, habits) = (Arc::make_mut(&mut self.0), server.habits());
         (chat.habits, responses.habits, chat.is_ollama) = (habits, habits, Arc::new((server == Server::Ollama).into()));
         chat.is_unknown = server == Server::Unknown;
+        chat.probabilities.are_offered = Arc::new(habits.gives_probabilities.into());
         *profile = Profile::new(habits.name, &chat.model);
         (profile.native_output, profile.tool_output, profile.shows_schema) =
             (habits.native_output, habits.forces_tools, habits.shows_schema);
@@ -140,26 +148,42 @@ impl OpenAi {
         self
     }
 
+    /// Whether to ask for the log-probabilities of tokens, which make a [confidence](saidex_core::Stats::fields) far
+    /// better. By default only llama.cpp, Ollama and vLLM are asked, since many hosted models refuse such a call.
+    #[must_use]
+    pub fn log_probabilities(mut self, wanted: bool) -> Self {
+        let Inner { chat, responses, .. } = Arc::make_mut(&mut self.0);
+        (chat.probabilities.wanted, responses.probabilities.wanted) = (Some(wanted), Some(wanted));
+        self
+    }
+
     pub(crate) fn wire(&self) -> &dyn Wire {
         if self.0.api == Api::Chat { &self.0.chat } else { &self.0.responses }
     }
 
-    fn asks_for_reasoning(&self) -> bool {
-        self.0.api == Api::Responses && self.0.responses.asks_for_reasoning()
+    /// What a call asks for that the user did not: a word by which a refusal of it is known, and where that is noted.
+    fn extra(&self) -> Option<(&'static str, &AtomicBool)> {
+        let Inner { api, chat, responses, .. } = &*self.0;
+        match api {
+            Api::Chat => {
+                chat.probabilities.are_asked_for_unbidden().then(|| ("logprob", &*chat.probabilities.are_refused))
+            }
+            Api::Responses => responses.asks_for_reasoning().then(|| ("encrypted", &*responses.refuses_include)),
+        }
     }
 
-    /// Makes a call again if the model refused to include encrypted reasoning, as one that has none may.
-    async fn again_without_reasoning<T, F: Future<Output = Result<T, Error>>>(
-        &self,
-        error: Error,
-        call: impl FnOnce() -> F,
-    ) -> Result<T, Error> {
-        if error.status() != Some(400) || !error.to_string().to_lowercase().contains("encrypted") {
-            return Err(error);
-        }
-        let refuses = &self.0.responses.refuses_include;
-        refuses.store(true, Ordering::Relaxed);
-        Box::pin(call()).await.inspect_err(|_| refuses.store(false, Ordering::Relaxed))
+    /// Makes a call, and makes it again without the extra if the server refuses that.
+    async fn dropping_extras<T, F: Future<Output = Result<T, Error>>>(&self, call: impl Fn() -> F) -> Result<T, Error> {
+        let extra = self.extra();
+        let error = match call().await {
+            Ok(value) => return Ok(value),
+            Err(error) => error,
+        };
+        let is_refused =
+            |(word, _): &(&str, _)| error.status() == Some(400) && error.to_string().to_lowercase().contains(word);
+        let Some((_, refused)) = extra.filter(is_refused) else { return Err(error) };
+        refused.store(true, Ordering::Relaxed);
+        Box::pin(call()).await.inspect_err(|_| refused.store(false, Ordering::Relaxed))
     }
 
     async fn check_fit(&self, request: &Request, response: &Response) -> Result<(), Error> {
@@ -179,11 +203,7 @@ impl Provider for OpenAi {
     }
 
     async fn complete(&self, request: &Request) -> Result<Response, Error> {
-        let (call, asks) = (|| self.0.endpoint.complete(self.wire(), request), self.asks_for_reasoning());
-        let response = match call().await {
-            Err(error) if asks => self.again_without_reasoning(error, call).await,
-            outcome => outcome,
-        }?;
+        let response = self.dropping_extras(|| self.0.endpoint.complete(self.wire(), request)).await?;
         self.check_fit(request, &response).await?;
         Ok(response)
     }
@@ -192,11 +212,7 @@ impl Provider for OpenAi {
         if matches!(request.output, Output::Native(_)) && !self.0.chat.habits.streams_native {
             return Ok(stream::iter([Ok(Chunk::End(Box::new(self.complete(request).await?)))]).boxed());
         }
-        let (call, asks) = (|| self.0.endpoint.stream(self.wire(), request), self.asks_for_reasoning());
-        let chunks = match call().await {
-            Err(error) if asks => self.again_without_reasoning(error, call).await,
-            outcome => outcome,
-        }?;
+        let chunks = self.dropping_extras(|| self.0.endpoint.stream(self.wire(), request)).await?;
         if !self.0.chat.is_ollama.load(Ordering::Relaxed) {
             return Ok(chunks);
         }

@@ -6,6 +6,7 @@ mod client;
 mod context;
 mod errors;
 mod ollama;
+mod probabilities;
 mod responses;
 mod server;
 mod service;

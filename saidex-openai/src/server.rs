@@ -63,6 +63,8 @@ pub(crate) struct Habits {
     /// Whether it cuts the middle out of a long prompt unless it is told not to.
     pub compresses: bool,
     pub context: Told,
+    /// Whether every model gives log-probabilities. A hosted service has models that refuse a call which asks.
+    pub gives_probabilities: bool,
 }
 
 const UNKNOWN: Habits = Habits {
@@ -85,6 +87,7 @@ const UNKNOWN: Habits = Habits {
     states_cost: false,
     compresses: false,
     context: Told::ModelList,
+    gives_probabilities: false,
 };
 
 const OPENAI: Habits = Habits {
@@ -121,17 +124,24 @@ impl Server {
         match self {
             Self::OpenAi => OPENAI,
             Self::Azure => Habits { name: "azure.ai.openai", withholds_reasoning: true, ..OPENAI },
-            Self::LlamaCpp => Habits { name: "llama.cpp", pdfs: false, context: Told::Properties, ..UNKNOWN },
+            Self::LlamaCpp => Habits {
+                name: "llama.cpp",
+                pdfs: false,
+                context: Told::Properties,
+                gives_probabilities: true,
+                ..UNKNOWN
+            },
             Self::Ollama => Habits {
                 name: "ollama",
                 forces_tools: false,
                 follows_tool_refs: false,
                 image_urls: false,
                 context: Told::LoadedModels,
+                gives_probabilities: true,
                 pdfs: false,
                 ..UNKNOWN
             },
-            Self::Vllm => Habits { name: "vllm", pdfs: false, ..UNKNOWN },
+            Self::Vllm => Habits { name: "vllm", pdfs: false, gives_probabilities: true, ..UNKNOWN },
             // With `drop_params` it drops a schema silently, so the prompt must show it.
             Self::LiteLlm => Habits { name: "litellm", context: Told::ModelInfo, ..UNKNOWN },
             Self::OpenRouter => {

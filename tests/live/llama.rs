@@ -53,6 +53,26 @@ async fn chat_completions() {
     round_trips(chat()).await;
 }
 
+/// The server is recognised by its first response. Its tokens must then spell each reply, whole or streamed.
+pub async fn gives_probabilities(client: OpenAi) {
+    let extractor = greedy::<Person>(&client).example_json("Bo is 7 years old.", r#"{"name": "Bo", "age": 7}"#);
+    let are_known =
+        |stats: saidex::Stats| Vec::from_iter(stats.fields().iter().map(|field| field.confidence.is_some()));
+    assert_eq!(are_known(extractor.run(TEXT).await.stats), [false; 2]);
+    assert_eq!(are_known(extractor.run("Zoë is 30 years old.").await.stats), [true; 2]);
+    let mut stream = extractor.stream(TEXT);
+    while let Some(event) = stream.next().await {
+        if let Event::Done(run) = event {
+            assert_eq!(are_known(run.stats), [true; 2]);
+        }
+    }
+}
+
+#[tokio::test]
+async fn probabilities() {
+    gives_probabilities(chat()).await;
+}
+
 #[tokio::test]
 async fn responses() {
     round_trips(chat().api(Api::Responses)).await;

@@ -3,7 +3,7 @@
 use saidex::ErrorKind;
 use saidex::openai::OpenAi;
 
-use crate::llama::{Person, greedy, round_trips};
+use crate::llama::{Person, gives_probabilities, greedy, round_trips};
 
 fn client() -> OpenAi {
     let url = std::env::var("SAIDEX_TEST_OLLAMA").expect("set SAIDEX_TEST_OLLAMA to an Ollama server");
@@ -13,6 +13,11 @@ fn client() -> OpenAi {
 #[tokio::test]
 async fn chat_completions() {
     round_trips(client()).await;
+}
+
+#[tokio::test]
+async fn probabilities() {
+    gives_probabilities(client()).await;
 }
 
 #[tokio::test]

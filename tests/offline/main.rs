@@ -16,6 +16,14 @@ mod batch {
     mod splitting;
 }
 
+mod confidence {
+    mod absence;
+    mod cascade;
+    mod reports;
+    mod signals;
+    mod votes;
+}
+
 mod decode {
     #[cfg(feature = "checked")]
     mod checked;
@@ -51,6 +59,7 @@ mod locate {
 mod providers {
     mod conformance;
     mod openai;
+    mod probabilities;
     mod quirks;
     mod servers;
     mod setup;

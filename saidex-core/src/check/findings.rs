@@ -20,6 +20,7 @@ pub struct Findings<'c> {
     last_unlisted: usize,
     max_issues: usize,
     pub(super) context: Option<&'c Context>,
+    pub(crate) has_omissions: bool,
 }
 
 #[derive(Debug)]
@@ -56,6 +57,8 @@ pub(crate) struct CheckReport {
     pub reordered: PathSet,
     /// The values on which an invariant failed.
     pub inconsistent: PathSet,
+    /// Whether the answer may leave out fields that the value has.
+    pub has_omissions: bool,
 }
 
 impl CheckReport {
@@ -93,7 +96,7 @@ impl Note {
 impl<'c> Findings<'c> {
     pub(crate) fn new(context: Option<&'c Context>, keeps_all_issues: bool) -> Self {
         let max_issues = if keeps_all_issues { MAX_SALVAGED_ISSUES } else { MAX_ISSUES };
-        Self { notes: Vec::new(), faults: 0, last_unlisted: 0, max_issues, context }
+        Self { notes: Vec::new(), faults: 0, last_unlisted: 0, max_issues, context, has_omissions: false }
     }
 
     /// The present moment.
@@ -191,7 +194,8 @@ impl<'c> Findings<'c> {
 
     /// Ends the pass, looking for what it claimed to be in the source.
     pub(crate) fn into_report(mut self) -> CheckReport {
-        let (mut report, mut issues) = (CheckReport::default(), Vec::new());
+        let (mut report, mut issues) =
+            (CheckReport { has_omissions: self.has_omissions, ..CheckReport::default() }, Vec::new());
         if self.notes.is_empty() && self.faults == 0 {
             return report;
         }

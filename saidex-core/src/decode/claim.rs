@@ -6,7 +6,7 @@ use super::Decoder;
 use crate::check::Note;
 use crate::draft::Form;
 use crate::ground::{Claim, Sought};
-use crate::shape::{Grounding, Matching, Shape, Spelling, Style, Variant};
+use crate::shape::{Field, Matching, Shape, Spelling, Variant};
 use crate::spelling::{Amount, date, number};
 use crate::syntax::Node;
 
@@ -16,12 +16,10 @@ const NO: &[&str] = &["false", "no", "nein", "non"];
 impl Decoder<'_> {
     /// Takes up a field's own option, or else keeps the one from above.
     #[cold]
-    pub(super) fn enter_grounded(&mut self, variant: &Variant, own: Option<Grounding>) {
-        match own {
-            Some(own) if own.matching == Matching::Off || self.findings.context_for("grounded").is_some() => {
-                self.grounding = own
-            }
-            _ => self.grounding.is_direct &= variant.style != Style::Struct,
+    pub(super) fn enter_grounded(&mut self, variant: &Variant, field: &Field) {
+        let needs_source = field.grounding.is_some_and(|own| own.matching != Matching::Off);
+        if !needs_source || self.findings.context_for("grounded").is_some() {
+            (self.grounding, self.examples) = (self.grounding.within(variant, field), field.examples);
         }
     }
 

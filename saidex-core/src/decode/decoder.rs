@@ -63,6 +63,8 @@ pub struct Decoder<'c> {
     pub(super) locale: Locale,
     /// What applies to the node being decoded.
     pub(super) grounding: Grounding,
+    /// The sample values, as JSON, of the grounded field being decoded.
+    pub(super) examples: &'static [&'static str],
     pub(super) omits_nulls: bool,
     pub(super) is_serialised: bool,
     pub(super) on_tape: TapeState,
@@ -93,6 +95,7 @@ impl<'c> Decoder<'c> {
             strict: options.strict,
             locale: options.locale,
             grounding: Grounding::OFF,
+            examples: &[],
             omits_nulls: options.omits_nulls,
             is_serialised: options.is_serialised,
             on_tape: TapeState::default(),

@@ -35,9 +35,9 @@ impl Decoder<'_> {
     #[inline]
     pub fn enter<'n>(&mut self, variant: &'static Variant, position: usize, node: Node<'n>) -> Slot<'n> {
         let (mark, edits, outer_grounding) = (self.findings.mark(), self.on_tape.edits.len(), self.grounding);
-        let own = &variant.fields[position].grounding;
-        if own.is_some() || !matches!(outer_grounding.matching, Matching::Off) {
-            self.enter_grounded(variant, *own);
+        let field = &variant.fields[position];
+        if field.grounding.is_some() || !matches!(outer_grounding.matching, Matching::Off) {
+            self.enter_grounded(variant, field);
         }
         Slot { variant, position, node, mark, edits, outer_grounding }
     }
@@ -57,13 +57,16 @@ impl Decoder<'_> {
         if slot.node.is_absent() || self.omits_nulls {
             self.admit_absence(slot)?;
         }
+        if slot.node.kind() == Kind::Null || !matches!(self.grounding.matching, Matching::Off) {
+            self.require_stated(slot.field(), slot.node)?;
+        }
         Ok(slot.node)
     }
 
     #[cold]
     fn admit_absence(&mut self, slot: &Slot<'_>) -> Decoded<()> {
         let shape = (slot.field().shape)();
-        self.note_if_not_serialised(slot);
+        self.note_omission(slot);
         if slot.node.is_absent() && !shape.is_optional() {
             self.findings.report(|| Issue::expecting(IssueKind::Missing, shape.expectation()));
             return Err(Miss::Reported);
@@ -76,8 +79,9 @@ impl Decoder<'_> {
         Ok(())
     }
 
-    /// A field that `Serialize` left out may have held anything.
-    fn note_if_not_serialised(&mut self, slot: &Slot<'_>) {
+    fn note_omission(&mut self, slot: &Slot<'_>) {
+        self.findings.has_omissions = true;
+        // A field that `Serialize` left out may have held anything.
         if self.is_serialised && slot.node.is_absent() {
             self.findings.skip("serialised");
         }
@@ -87,7 +91,7 @@ impl Decoder<'_> {
     pub fn takes_default(&mut self, slot: &Slot<'_>) -> bool {
         let (node, shape) = (slot.node, (slot.field().shape)());
         if node.is_absent() {
-            self.note_if_not_serialised(slot);
+            self.note_omission(slot);
             return true;
         }
         let says_nothing = match node.kind() {
@@ -97,6 +101,7 @@ impl Decoder<'_> {
         };
         let takes_default = says_nothing && !shape.is_optional();
         if takes_default {
+            self.findings.has_omissions = true;
             self.convert(node, RepairKind::Default, Edit::Value(Form::Null));
             if let Some(key) = node.key().filter(|_| !slot.field().name.is_empty()) {
                 self.edit(key, Edit::Omit);

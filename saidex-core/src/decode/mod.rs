@@ -1,5 +1,6 @@
 //! From a tape to a value, with every check run and every issue and repair collected in one pass.
 
+mod absence;
 mod claim;
 mod decoder;
 mod field;

@@ -76,10 +76,10 @@ impl Builder<'_> {
 
     fn unedited(&self, node: Node<'_>) -> Draft {
         let form = match node.kind() {
-            Kind::List => return Form::List(node.items().map(|item| self.node(item)).collect()).into(),
+            Kind::List => Form::List(node.items().map(|item| self.node(item)).collect()),
             Kind::Object | Kind::Element => {
                 let entries = node.entries().filter_map(|entry| Some((self.key(entry.key)?, self.node(entry.value))));
-                return Form::Object(entries.collect()).into();
+                Form::Object(entries.collect())
             }
             Kind::Null => Form::Null,
             Kind::True => Form::Bool(true),

@@ -19,7 +19,7 @@ pub struct Origin {
     pub range: Range<usize>,
 }
 
-/// The origins of the leaves of a JSON text.
+/// The origins of the values in a JSON text.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Origins {
@@ -27,7 +27,7 @@ pub(crate) enum Origins {
     Unknown,
     /// The text stands in a reply just as it is, from this byte on.
     Reply { attempt: u32, offset: usize },
-    /// For each leaf in order: its byte in the text, and then its attempt, start and end.
+    /// For each value in order: its byte in the text, and then its attempt, start and end.
     Leaves(Vec<(usize, u32, usize, usize)>),
 }
 

@@ -1,9 +1,11 @@
 //! An answer as a tree, which patches and salvage change and which can be compared with another.
 
+mod align;
 mod build;
 mod diff;
 mod json;
 
+pub(crate) use align::align;
 pub(crate) use build::Edit;
 pub(crate) use diff::Change;
 pub use json::Origin;
@@ -16,7 +18,7 @@ use crate::spelling::number;
 #[derive(Clone, Debug)]
 pub(crate) struct Draft {
     pub form: Form,
-    /// None for a list or an object, and for a value that no model wrote.
+    /// None for a value that no model wrote, and for a list or an object that was rearranged.
     pub origin: Option<Origin>,
 }
 
@@ -38,6 +40,9 @@ impl From<Form> for Draft {
 }
 
 impl Draft {
+    /// What stands for a key that was left out.
+    pub const NULL: &'static Self = &Self { form: Form::Null, origin: None };
+
     pub fn is_null(&self) -> bool {
         matches!(self.form, Form::Null)
     }

@@ -65,8 +65,15 @@ impl<'s> Index<'s> {
         self.times();
     }
 
-    pub fn dates(self, locale: Locale) -> impl Iterator<Item = Date> + 's {
-        self.indexed_dates().all(locale)
+    /// Each date, with its words in the source.
+    pub fn dates(self, locale: Locale) -> impl Iterator<Item = (Date, &'s str)> {
+        let written = move |range| self.original.get(self.parts.plain.original(range)).unwrap_or_default();
+        self.indexed_dates().all(locale).map(move |(date, range)| (date, written(range)))
+    }
+
+    /// Hashes of the digits of two numerals, which are equal only if all of the source's are.
+    pub fn first_and_last_numeral(self) -> impl Iterator<Item = u64> {
+        self.numbers().first_and_last()
     }
 
     /// Each place that has the value, in no order.

@@ -24,10 +24,10 @@ const TAKEN: usize = 20;
 const FAR: usize = 40;
 
 /// A value's path, and the places that have it.
-pub(super) type Candidates<'a> = (&'a Path, &'a [Hit]);
+pub(super) type Candidates<'p, 'h> = (&'p Path, &'h [Hit]);
 
 /// The place of each value that has any.
-pub(super) fn place<'a>(values: &[Candidates<'a>]) -> Vec<Option<&'a Hit>> {
+pub(super) fn place<'h>(values: &[Candidates<'_, 'h>]) -> Vec<Option<&'h Hit>> {
     let mut items: BTreeMap<&[Segment], Vec<usize>> = BTreeMap::new();
     for (position, (path, _)) in values.iter().enumerate().filter(|(_, (_, hits))| !hits.is_empty()) {
         items.entry(item_of(path.segments())).or_default().push(position);

@@ -1,6 +1,6 @@
 //! Looking for a claim in all the sources of a run.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use foldhash::HashMap;
 
@@ -9,6 +9,8 @@ use super::claim::{Claim, Sought};
 use super::directory::Directory;
 use super::index::Index;
 use super::query::{Hit, Query};
+use super::standing::{self, DateSurvey};
+use crate::outcome::Candidates;
 use crate::source::Context;
 
 /// What a run keeps between its searches.
@@ -16,6 +18,8 @@ struct Found {
     /// By the forms sought and the passage cited. A value that many items have is searched for once.
     hits: Mutex<HashMap<Key, Arc<[Hit]>>>,
     directory: Option<Directory>,
+    dates: OnceLock<DateSurvey>,
+    numbers: OnceLock<Candidates>,
 }
 
 type Key = (Vec<Sought>, Option<String>, Rigour);
@@ -43,8 +47,21 @@ impl Context {
         }
     }
 
+    pub(super) fn date_survey(&self) -> &DateSurvey {
+        self.found().dates.get_or_init(|| DateSurvey::of(self))
+    }
+
+    pub(super) fn number_candidates(&self) -> Candidates {
+        *self.found().numbers.get_or_init(|| standing::number_candidates(self))
+    }
+
     fn found(&self) -> &Found {
-        self.found.get(|| Found { hits: Mutex::default(), directory: Directory::of(&self.sources) })
+        self.found.get(|| Found {
+            hits: Mutex::default(),
+            directory: Directory::of(&self.sources),
+            dates: OnceLock::new(),
+            numbers: OnceLock::new(),
+        })
     }
 }
 

@@ -7,6 +7,12 @@ use super::{Path, PathSet, Segment, excerpt};
 
 const MAX_RECEIVED_CHARS: usize = 120;
 
+/// The code of the flag on a value that lacks what an earlier answer had.
+pub(crate) const LEFT_OUT: &str = "left_out";
+
+/// The code of the flag on a value that may be wrong because of a re-ask.
+pub(crate) const STEERED: &str = "steered";
+
 /// One reason why a value was not accepted.
 ///
 /// It displays as its path and message. What the model wrote can hold a document's contents, so
@@ -63,6 +69,8 @@ pub enum IssueKind {
     Invariant,
     /// A `grounded` value or a citation is not in the source.
     Ungrounded,
+    /// The model says that the source does not have a required `grounded` value.
+    Absent,
 }
 
 impl Issue {
@@ -125,6 +133,7 @@ impl Issue {
             IssueKind::Invalid => "value_error",
             IssueKind::Invariant => "invariant",
             IssueKind::Ungrounded => "grounding",
+            IssueKind::Absent => "absent",
         })
     }
 
@@ -212,6 +221,10 @@ impl Issue {
 
     pub(crate) fn is_ungrounded(&self) -> bool {
         self.kind() == IssueKind::Ungrounded
+    }
+
+    pub(crate) fn is_absent(&self) -> bool {
+        self.kind() == IssueKind::Absent
     }
 
     pub(crate) fn set_kind(&mut self, kind: IssueKind) {

@@ -8,6 +8,7 @@ mod repair;
 
 pub use excerpt::excerpt;
 pub use fault::{Issue, IssueKind};
+pub(crate) use fault::{LEFT_OUT, STEERED};
 pub(crate) use path::PathSet;
 pub use path::{Path, Segment};
 pub(crate) use rejection::MAX_ISSUES;

@@ -12,11 +12,11 @@ pub struct Repair {
     pub kind: RepairKind,
     /// The value that changed. Empty for repairs of syntax, which `offset` places.
     pub path: Path,
-    /// Where the original text starts in its reply, in bytes. 0 for a `Patched`, `Revised` or `DroppedItem` value.
+    /// Where the original text starts in its reply, in bytes. 0 for a change from one answer to the next.
     pub offset: usize,
     /// The text as the model wrote it. Empty where something was missing.
     pub original: Cow<'static, str>,
-    /// For a `Patched` or `Revised` value, the JSON that took its place. None if it was removed.
+    /// For a `Patched`, `Revised` or `Outvoted` value, the JSON that took its place. None if it was removed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub replacement: Option<String>,
 }
@@ -91,6 +91,8 @@ pub enum RepairKind {
     Patched,
     /// A later whole answer replaced, added or left out a value.
     Revised,
+    /// A majority of the readings replaced, added or left out a value of the first.
+    Outvoted,
     /// Dropped a list's bad item, under `keep_good_items`.
     DroppedItem,
 }

@@ -41,6 +41,8 @@ pub enum ErrorKind {
     Input,
     /// No answer passed the checks.
     Rejected,
+    /// The model says that the document does not have a required `grounded` value. The issues name the field.
+    Absent,
     /// The reply was cut short.
     Truncated,
     /// The model declined to answer.
@@ -100,6 +102,12 @@ impl ErrorKind {
     /// Whether the same call may well succeed later.
     pub fn is_transient(self) -> bool {
         matches!(self, Self::RateLimit | Self::Server | Self::Connection | Self::Timeout)
+    }
+
+    /// Whether a further reading that fails so takes the whole run with it. The fault is in the set-up, and to go on
+    /// would hide that every run lacks its votes or its cascade.
+    pub(crate) fn ends_the_run(self) -> bool {
+        matches!(self, Self::Config | Self::Input | Self::Auth | Self::Quota | Self::Hook | Self::Stopped)
     }
 
     /// Whether the server may have carried out the request, although no good response came.
@@ -221,7 +229,8 @@ impl Error {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.0.message)?;
-        let issues = if matches!(self.kind(), ErrorKind::Rejected | ErrorKind::Hook) { self.issues() } else { &[] };
+        let is_about_the_answer = matches!(self.kind(), ErrorKind::Rejected | ErrorKind::Absent | ErrorKind::Hook);
+        let issues = if is_about_the_answer { self.issues() } else { &[] };
         for (position, issue) in issues.iter().take(MAX_ISSUES_SHOWN).enumerate() {
             write!(f, "{} {issue}", if position == 0 { ':' } else { ';' })?;
         }

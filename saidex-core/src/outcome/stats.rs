@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Cost, Error, ErrorKind, Strategy};
+use super::{Cost, Error, ErrorKind, Signals, Standing, Strategy};
 use crate::draft::{LazyDraft, Origin, Origins};
 use crate::issue::{Issue, Path, Repair};
 
@@ -46,7 +46,7 @@ pub struct Stats {
     pub calls: Vec<Call>,
     /// Each call of a tool.
     pub tool_calls: Vec<ToolUse>,
-    /// Each model that failed before the last one was asked.
+    /// Each model that gave no value, so that a fallback, another reading or an earlier answer had to do.
     pub fallbacks: Vec<Fallback>,
     /// What was given up to get an answer.
     pub step_downs: Vec<StepDown>,
@@ -67,6 +67,12 @@ pub struct Stats {
     /// The answer as the model gave it, if there are amendments. A resumed run starts from this.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) unamended: Option<String>,
+    /// What was learnt of each field. It is empty if nothing was, and the answer shows which fields there are.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) signals: Vec<(Path, Signals)>,
+    /// None if there is no answer, or version 0.1.0 made the record.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) review_below: Option<f64>,
 }
 
 impl Stats {
@@ -115,6 +121,8 @@ pub struct Span {
     pub source: Option<String>,
     /// The occurrence that fits the value's item, in bytes of the text as it was supplied.
     pub range: Range<usize>,
+    #[serde(default, skip_serializing_if = "Standing::is_default")]
+    pub(crate) standing: Standing,
 }
 
 /// One call to a model.

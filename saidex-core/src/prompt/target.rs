@@ -24,11 +24,22 @@ pub(crate) struct Target {
     pub rooted: Schema,
     /// The key that holds a value which is not an object, since providers want one at the root.
     pub wrapper: Option<&'static str>,
-    pub schema: Arc<provider::Schema>,
+    /// The schema in which a model can say that a value is absent.
+    pub shown: Rendering,
+    /// Version 0.1.0 had no such schema, and identified a stored reply by what it showed.
+    pub released: Rendering,
+    pub offers_absence: bool,
+    pub has_tuple: bool,
     pub strict_obstacle: Option<&'static str>,
-    pub compact: String,
     pub keys: String,
     pub xml_root: String,
+}
+
+/// A schema in each form that a request may need.
+#[derive(Debug)]
+pub(crate) struct Rendering {
+    pub schema: Arc<provider::Schema>,
+    pub compact: String,
     pub xml_template: String,
 }
 
@@ -47,25 +58,45 @@ impl Target {
     fn new(shape: &'static Shape) -> Self {
         let bare = Schema::of(shape);
         let (title, xml_root) = (shape.title(), xml_root(shape));
-        let (keys, xml_template) = (bare.to_key_list(), bare.to_xml_template(&xml_root));
+        let keys = bare.to_key_list();
         let wrapper = (!bare.is_object()).then(|| if shape.item().is_some() { "items" } else { "value" });
         let rooted = match wrapper {
             Some(key) => bare.clone().wrapped(key),
             None => bare.clone(),
         };
+        let render = |rooted: &Schema, bare: &Schema| Rendering::new(rooted, bare, &title, &xml_root);
+        let shown = rooted.clone().allowing_absence();
         Self {
             hash: stable_hash([bare.to_json(&title).to_string()]),
             is_string: matches!(shape, Shape::Text(format) if format.name == "string"),
             wrapper,
-            schema: for_provider(&rooted, &title, ""),
+            shown: render(&shown, &bare.clone().allowing_absence()),
+            released: render(&rooted, &bare),
+            has_tuple: bare.has_tuple(),
+            offers_absence: shown.offers_absence(),
             strict_obstacle: rooted.strict_obstacle(),
-            compact: rooted.to_compact(),
             title,
             bare,
             rooted,
             keys,
             xml_root,
-            xml_template,
+        }
+    }
+
+    /// What a further reading is shown.
+    pub fn varied(&self, variation: usize) -> Rendering {
+        let [rooted, bare] =
+            [&self.rooted, &self.bare].map(|schema| schema.clone().allowing_absence().reordered(variation));
+        Rendering::new(&rooted, &bare, &self.title, &self.xml_root)
+    }
+}
+
+impl Rendering {
+    fn new(rooted: &Schema, bare: &Schema, title: &str, xml_root: &str) -> Self {
+        Self {
+            schema: for_provider(rooted, title, ""),
+            compact: rooted.to_compact(),
+            xml_template: bare.to_xml_template(xml_root),
         }
     }
 }

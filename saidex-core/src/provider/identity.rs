@@ -13,17 +13,23 @@ pub(crate) struct Identity {
     pub task: u64,
     /// A hash of what the model and the tools have said so far.
     pub history: u64,
-    /// Version 0.1.0 identified a call by its wording, and worded a patch otherwise. These are each
-    /// patch's schema as it is shown now and as it was then, and the output that was then asked for.
-    pub released_patches: Vec<(String, String)>,
-    pub released_output: Option<Output>,
+    pub released: Released,
+}
+
+/// Version 0.1.0 identified a call by its wording. This is where that differed from today's.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Released {
+    pub system: Option<String>,
+    pub output: Option<Output>,
+    /// Words of the re-asks, each as it is now and as it was then.
+    pub rewordings: Vec<(String, String)>,
 }
 
 impl Request {
     /// What to store the reply under, so that the same call finds it in a later process or release.
     pub fn key(&self) -> Fingerprint {
-        let Identity { input, task, history, released_patches, released_output } = &self.identity;
-        let released = self.hash_wording(released_patches, released_output.as_ref().unwrap_or(&self.output));
+        let Identity { input, task, history, released } = &self.identity;
+        let released = self.hash_wording(released);
         let current = input
             .as_ref()
             .map(|input| combined([*task, input.hash(), *history, stable_hash([self.sampling.to_json()])]));
@@ -32,15 +38,16 @@ impl Request {
 
     /// A hash of all that a model would see, which is the same in every process.
     pub fn fingerprint(&self) -> u64 {
-        self.hash_wording(&[], &self.output)
+        self.hash_wording(&Released::default())
     }
 
-    fn hash_wording(&self, replacements: &[(String, String)], output: &Output) -> u64 {
-        let mut parts: Vec<Vec<u8>> = vec![self.system.as_bytes().into()];
-        for turn in &self.turns {
-            let replaced =
-                replacements.iter().find_map(|(now, then)| Some([turn.text().strip_suffix(now)?, then].concat()));
-            parts.push(replaced.unwrap_or_else(|| turn.text().into()).into());
+    fn hash_wording(&self, Released { system, output, rewordings }: &Released) -> u64 {
+        let output = output.as_ref().unwrap_or(&self.output);
+        let mut parts: Vec<Vec<u8>> = vec![system.as_deref().unwrap_or(&self.system).into()];
+        for (position, turn) in self.turns.iter().enumerate() {
+            let is_reask = position > self.example_turns && !matches!(turn, Turn::Assistant(_));
+            let rewordings = rewordings.iter().filter(|_| is_reask);
+            parts.push(rewordings.fold(turn.text().to_owned(), |text, (now, then)| text.replace(now, then)).into());
             match turn {
                 Turn::User { media, .. } => parts.extend(media.iter().map(|media| media.identity().into())),
                 Turn::Assistant(message) => {

@@ -78,6 +78,7 @@ pub struct Schema {
     /// Every property is required, and the optional ones are nullable.
     pub json: Box<RawValue>,
     /// The same, with `"x-grounded": true` on each string that must occur in the request's sources.
+    /// Where null says that the sources lack a grounded value, `"x-required"` says whether the type needs one.
     /// It is for providers that do their own constrained decoding. Its properties keep their order
     /// only under serde_json's feature `preserve_order`.
     pub marked: Value,

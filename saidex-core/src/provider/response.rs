@@ -33,9 +33,9 @@ pub struct Response {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Token {
-    /// The characters that it completes. Those of all tokens make the reply.
+    /// The characters that it completes. The tokens count only if their texts, joined, hold the reply.
     pub text: String,
-    /// Its probability among the tokens that were allowed, at a temperature of 1.
+    /// Its probability at a temperature of 1. Some providers count only the tokens that the schema allowed.
     pub probability: f32,
     /// The likeliest of the others, with their probabilities, the likeliest first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]

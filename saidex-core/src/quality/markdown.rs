@@ -16,7 +16,9 @@ impl FieldIssueSummary {
             let _ = writeln!(text, "\n{NO_ISSUES}");
         }
         for schema in &self.schemas {
-            let _ = schema.write_issues(&mut text).and_then(|()| schema.write_repairs(&mut text));
+            for write in [SchemaSummary::write_issues, SchemaSummary::write_repairs, SchemaSummary::write_doubts] {
+                let _ = write(schema, &mut text);
+            }
         }
         text
     }
@@ -64,6 +66,21 @@ impl SchemaSummary {
                 repairs.total_occurrences,
                 samples(&repairs.sample_original)
             )
+        })
+    }
+
+    /// With no signal for any field, the table would say nothing.
+    fn write_doubts(&self, text: &mut String) -> std::fmt::Result {
+        if self.field_doubts.iter().all(|doubts| doubts.mean_confidence.is_none()) {
+            return Ok(());
+        }
+        writeln!(text, "\n| Returned field | Values | To review | Mean confidence | Top reason |")?;
+        writeln!(text, "| --- | ---: | ---: | ---: | --- |")?;
+        self.field_doubts.iter().try_for_each(|doubts| {
+            let mean = doubts.mean_confidence.map_or("—".into(), |mean| format!("{mean:.2}"));
+            let reason = top(&doubts.by_reason).map_or("—".into(), ToString::to_string);
+            let (field, values, to_review) = (cell(&doubts.field_path), doubts.values, doubts.needing_review);
+            writeln!(text, "| {field} | {values} | {to_review} | {mean} | {reason} |")
         })
     }
 }

@@ -6,4 +6,4 @@ mod summary;
 
 pub use markdown::code_span;
 pub use observe::{Observed, summarize_field_issues};
-pub use summary::{FieldIssueSummary, FieldProblem, FieldRepairs, SchemaSummary, Severity};
+pub use summary::{FieldDoubts, FieldIssueSummary, FieldProblem, FieldRepairs, SchemaSummary, Severity};

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::summary::add_samples;
+use super::summary::{MILLION, add_samples};
 use super::{FieldIssueSummary, FieldProblem};
 use crate::issue::{Issue, IssueKind, Path, RepairKind, excerpt};
 use crate::outcome::{Outcome, Run, Stats};
@@ -102,13 +102,24 @@ impl Observed for Stats {
             *repairs.by_kind.entry(repair.kind).or_default() += 1;
             add_samples(&mut repairs.sample_original, [excerpt(&repair.original, MAX_SAMPLE_CHARS)]);
         }
+        // A record of version 0.1.0 has no signals, and all its values would count as doubtful.
+        for field in self.review_below.iter().flat_map(|_| self.fields()) {
+            let doubts = schema.doubts(&field_name(&field.path));
+            doubts.values += 1;
+            doubts.needing_review += u64::from(field.needs_review);
+            doubts.known += u64::from(field.confidence.is_some());
+            doubts.confidence_sum += (field.confidence.unwrap_or(0.0) * MILLION).round() as u64;
+            for reason in field.reasons.into_iter().filter(|_| field.needs_review) {
+                *doubts.by_reason.entry(reason).or_default() += 1;
+            }
+        }
     }
 }
 
 impl FieldProblem {
     fn count(&mut self, issue: &Issue) {
         let category = match issue.kind() {
-            IssueKind::Missing => "missing",
+            IssueKind::Missing | IssueKind::Absent => "missing",
             IssueKind::Enum => "enum",
             IssueKind::Type | IssueKind::Ambiguous => "type",
             IssueKind::Length | IssueKind::Range | IssueKind::Invalid | IssueKind::Invariant => "value",

@@ -3,14 +3,16 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::issue::RepairKind;
+use crate::outcome::Doubt;
 
 const MAX_SAMPLES: usize = 5;
+pub(super) const MILLION: f64 = 1e6;
 
 /// Map keys and unknown keys are the model's own, and have no end. Past this many they share a row.
 const MAX_FIELDS: usize = 1000;
 const OTHER_FIELDS: &str = "(other fields)";
 
-/// The issues and repairs of many runs, by type and field. Its size does not grow with the runs.
+/// The issues, repairs and confidences of many runs, by type and field. Its size does not grow with the runs.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct FieldIssueSummary {
@@ -48,6 +50,9 @@ pub struct SchemaSummary {
     pub field_problems: Vec<FieldProblem>,
     /// The most repaired first.
     pub field_repairs: Vec<FieldRepairs>,
+    /// The field with the most values to review first.
+    #[serde(default)]
+    pub field_doubts: Vec<FieldDoubts>,
 }
 
 /// The issues at one field.
@@ -109,6 +114,25 @@ pub struct FieldRepairs {
     pub sample_original: Vec<String>,
 }
 
+/// The confidence of one field's returned values.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct FieldDoubts {
+    /// As for a problem. A list's own path stands for its length.
+    pub field_path: String,
+    /// How many values were returned.
+    pub values: u64,
+    /// How many of them need review.
+    pub needing_review: u64,
+    /// The mean of the confidences that are known.
+    pub mean_confidence: Option<f64>,
+    /// How many of those that need review have each reason.
+    pub by_reason: BTreeMap<Doubt, u64>,
+    pub(super) known: u64,
+    /// In whole millionths, so that the order of merging makes no difference.
+    pub(super) confidence_sum: u64,
+}
+
 impl FieldIssueSummary {
     /// Adds the runs and issues of another summary, as if they had come after these.
     pub fn merge(&mut self, other: &Self) {
@@ -124,6 +148,14 @@ impl FieldIssueSummary {
                 ours.total_occurrences += theirs.total_occurrences;
                 add_counts(&mut ours.by_kind, &theirs.by_kind);
                 add_samples(&mut ours.sample_original, &theirs.sample_original);
+            }
+            for theirs in &theirs.field_doubts {
+                let ours = ours.doubts(&theirs.field_path);
+                ours.values += theirs.values;
+                ours.needing_review += theirs.needing_review;
+                ours.known += theirs.known;
+                ours.confidence_sum += theirs.confidence_sum;
+                add_counts(&mut ours.by_reason, &theirs.by_reason);
             }
         }
         self.settle();
@@ -146,6 +178,13 @@ impl FieldIssueSummary {
             schema.field_repairs.sort_by(|a, b| {
                 b.total_occurrences.cmp(&a.total_occurrences).then_with(|| a.field_path.cmp(&b.field_path))
             });
+            for doubts in &mut schema.field_doubts {
+                doubts.mean_confidence =
+                    (doubts.known > 0).then(|| share(doubts.confidence_sum, doubts.known) / MILLION);
+            }
+            schema
+                .field_doubts
+                .sort_by(|a, b| b.needing_review.cmp(&a.needing_review).then_with(|| a.field_path.cmp(&b.field_path)));
         }
         let weight = |schema: &SchemaSummary| {
             (schema.failed_runs, schema.field_problems.iter().map(|problem| problem.total_occurrences).sum::<u64>())
@@ -161,6 +200,10 @@ impl SchemaSummary {
 
     pub(super) fn repairs(&mut self, path: &str) -> &mut FieldRepairs {
         row(&mut self.field_repairs, path, |repairs| &mut repairs.field_path)
+    }
+
+    pub(super) fn doubts(&mut self, path: &str) -> &mut FieldDoubts {
+        row(&mut self.field_doubts, path, |doubts| &mut doubts.field_path)
     }
 }
 

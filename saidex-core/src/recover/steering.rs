@@ -8,11 +8,8 @@ use std::collections::BTreeMap;
 use foldhash::{HashMap, HashSet};
 
 use crate::draft::{Draft, Form};
-use crate::issue::{Issue, IssueKind, Path, Segment};
+use crate::issue::{Issue, IssueKind, Path, STEERED, Segment};
 use crate::spelling::{Amount, number};
-
-/// The code of the flag on a value that may be wrong because of a re-ask.
-pub(crate) const STEERED: &str = "steered";
 
 /// Each answer of a run in which grounding refused something, and the places that it refused.
 #[derive(Default)]

@@ -4,16 +4,14 @@ use super::gate::Gate;
 use super::options::{Options, Reask};
 use crate::codec::CheckedAnswer;
 use crate::draft::Draft;
-use crate::issue::{Issue, IssueKind, Repair, RepairKind};
+use crate::evidence::Relation;
+use crate::issue::{Issue, IssueKind, LEFT_OUT, Repair, RepairKind};
 use crate::outcome::{Error, ErrorKind};
 use crate::provider::Message;
-use crate::recover::{Comparison, Patch, is_revision, is_shorter};
+use crate::recover::{Comparison, Patch, is_revision, is_shorter, withdrawable_around};
 
 /// Under `Reask::Auto`, a patch must save this much of the reply to pay for its longer question.
 const MIN_SAVED_BYTES: usize = 100;
-
-/// The code of the flag on a value that lacks what an earlier answer had.
-pub(super) const LEFT_OUT: &str = "left_out";
 
 /// How far a reply can be trusted, beside those before it.
 pub(super) enum Standing {
@@ -56,11 +54,17 @@ impl<T> Rejected<T> {
     }
 }
 
+pub(super) fn absent() -> Error {
+    Error::new(ErrorKind::Absent, "the model finds no value for a required field")
+}
+
 /// How the candidate bears on the next reply.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum State {
     /// The model has not seen it in this conversation, so the reply is trusted as a first one.
     Unseen,
+    /// It passed, but has doubtful values. The model is asked for those, and is not shown them.
+    Doubted,
     AskedWhole,
     AskedPatch,
 }
@@ -70,6 +74,8 @@ pub(super) struct Attempts<'a> {
     allowed: u32,
     used: u32,
     state: State,
+    /// Whether the candidate is this model's, and not that of one which failed before it.
+    has_own_candidate: bool,
     /// It is kept past an unreadable reply, since the next may still answer it.
     pub patch: Option<Patch>,
     /// The last reply: its draft, or its text if it had none.
@@ -80,7 +86,22 @@ pub(super) struct Attempts<'a> {
 
 impl<'a> Attempts<'a> {
     pub fn new(options: &'a Options, allowed: u32) -> Self {
-        Self { options, allowed, used: 0, state: State::Unseen, patch: None, last_said: None, unparsed: None }
+        let (state, has_own_candidate) = (State::Unseen, false);
+        Self { options, allowed, used: 0, state, has_own_candidate, patch: None, last_said: None, unparsed: None }
+    }
+
+    /// The attempts of a cascade's stronger model, which is first asked for this patch, or else for the whole answer.
+    pub fn checking(self, patch: Option<Patch>) -> Self {
+        Self { state: State::Doubted, patch, ..self }
+    }
+
+    /// How the next reply stands to the candidate.
+    pub fn relation<'d>(&self, candidate: Option<&'d Draft>) -> Relation<'d> {
+        match candidate {
+            Some(doubted) if self.state == State::Doubted => Relation::Checks(doubted),
+            Some(rejected) if self.has_own_candidate => Relation::Corrects(rejected),
+            _ => Relation::Independent,
+        }
     }
 
     pub fn effort(&self) -> Option<String> {
@@ -110,6 +131,8 @@ impl<'a> Attempts<'a> {
         }
         let follows_an_answer = is_cut_down || matches!(self.state, State::AskedWhole | State::AskedPatch);
         let standing = match comparison {
+            // The stronger model is there to overrule the weaker.
+            _ if self.state == State::Doubted => Standing::Trusted,
             Comparison::Lost if !follows_an_answer => {
                 let flag = Issue::new("an earlier answer had values that this one leaves out");
                 Standing::Flagged(flag.with_code(LEFT_OUT).flag())
@@ -173,6 +196,11 @@ impl<'a> Attempts<'a> {
         candidate: &mut Option<Rejected<T>>,
     ) -> Step<T> {
         let has_bad_syntax = answer.report.issues().iter().any(|issue| issue.kind() == IssueKind::Syntax);
+        let unstated = Vec::from_iter(answer.report.issues().iter().filter(|issue| issue.is_absent()));
+        // To ask again would press the model to make the value up. An item or an option can still be withdrawn.
+        let lacks_a_value = !unstated.is_empty();
+        let cannot_do_without =
+            unstated.iter().any(|issue| withdrawable_around(&self.options.task.target.bare, issue.path()).is_none());
         let rejected = Rejected::of(answer);
         let said =
             rejected.as_ref().map(|rejected| rejected.draft.clone()).ok_or_else(|| reply.answer().trim().to_owned());
@@ -185,7 +213,7 @@ impl<'a> Attempts<'a> {
             Some(rejected) => {
                 self.patch = can_patch.then(|| self.plan_patch(&rejected)).flatten();
                 self.state = if self.patch.is_some() { State::AskedPatch } else { State::AskedWhole };
-                *candidate = Some(rejected);
+                (*candidate, self.has_own_candidate) = (Some(rejected), true);
                 if self.patch.is_some() { Question::Patch(reply) } else { Question::Whole(reply) }
             }
             None => {
@@ -195,11 +223,13 @@ impl<'a> Attempts<'a> {
                 Question::Whole(reply)
             }
         };
+        let is_stuck = is_repeat && self.used as usize >= self.options.asking.efforts.len();
+        if !cannot_do_without && !is_stuck && self.used < self.allowed {
+            return Step::Ask(question);
+        }
         let cause = match self.used {
-            used if is_repeat && used as usize >= self.options.asking.efforts.len() => {
-                "the model gave the same rejected answer twice".into()
-            }
-            used if used < self.allowed => return Step::Ask(question),
+            _ if lacks_a_value => return Step::Fail(absent()),
+            _ if is_stuck => "the model gave the same rejected answer twice".into(),
             1 => "no answer passed the checks in 1 attempt".into(),
             used => format!("no answer passed the checks in {used} attempts"),
         };

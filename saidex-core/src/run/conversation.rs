@@ -10,10 +10,10 @@ use super::options::Options;
 use super::plainer::{Retreat, may_blame_system_text};
 use super::trace;
 use crate::fingerprint::{combined, stable_hash};
-use crate::issue::{Issue, Rejection};
+use crate::issue::{Issue, Path, Rejection};
 use crate::outcome::{Call, Cause, Error, ErrorKind, Stats, StepDown, Strategy, ToolUse, Usage};
-use crate::prompt::{Prompt, for_provider};
-use crate::provider::{Chunk, Finish, MAX_REPLY_BYTES, Message, Output, Provider, Request, Response, Turn};
+use crate::prompt::{NULL_IF_UNSTATED, Prompt, for_provider};
+use crate::provider::{Chunk, Finish, MAX_REPLY_BYTES, Message, Output, Provider, Request, Response, Token, Turn};
 use crate::recover::Patch;
 use crate::source::{Context, Input};
 use crate::syntax::Syntax;
@@ -36,7 +36,18 @@ pub(super) async fn tell(watcher: &mut Watcher, progress: impl FnOnce() -> Progr
     }
 }
 
+/// What a conversation first asks for.
+pub(super) enum Opening {
+    /// The whole answer, in this variation of the prompt. 0 is the plain one.
+    Varied(usize),
+    /// Some values of another model's answer.
+    Patch(Box<Patch>),
+}
+
 pub(super) struct Conversation<'a> {
+    opening: Opening,
+    /// Those of the last reply, if the provider says how likely they were.
+    pub tokens: Vec<Token>,
     options: &'a Options,
     provider: &'a dyn Provider,
     input: &'a Input,
@@ -58,6 +69,7 @@ impl<'a> Conversation<'a> {
         provider: &'a dyn Provider,
         input: &'a Input,
         tool_results: &[ToolUse],
+        opening: Opening,
     ) -> Result<Self, Error> {
         let profile = provider.profile();
         if !input.media.is_empty() && !profile.media {
@@ -79,6 +91,8 @@ impl<'a> Conversation<'a> {
         (request.identity.input, request.price) = (Some(input.clone()), options.price(&profile.model));
         let (prompt, tool_results) = (options.prompt(strategy, profile), tool_results.to_vec());
         let mut conversation = Self {
+            opening,
+            tokens: Vec::new(),
             options,
             provider,
             input,
@@ -102,7 +116,24 @@ impl<'a> Conversation<'a> {
         }
         self.request.example_turns = self.request.turns.len() - 1;
         self.request.identity.task = combined([self.options.task_hash(), self.prompt.strategy as u64]);
+        self.request.identity.released.system =
+            self.options.task.target.offers_absence.then(|| self.prompt.released_system());
         self.ask_for(None);
+        match &self.opening {
+            Opening::Patch(patch) if !self.has_answered => {
+                let patch = patch.clone();
+                self.prompt.ask_only_for(&patch.schema.to_compact(), &patch.items, &mut self.request.turns);
+                self.ask_for(Some(&patch));
+                let sites = patch.asked.iter().map(Path::to_string);
+                let items = patch.items.iter().map(|(_, values)| values.to_string());
+                self.request.identity.task = combined([self.request.identity.task, stable_hash(sites.chain(items))]);
+            }
+            &Opening::Varied(variation) if variation > 0 => {
+                self.request.output = self.prompt.vary(variation, &mut self.request.turns);
+                self.request.identity.task = combined([self.request.identity.task, variation as u64]);
+            }
+            _ => {}
+        }
     }
 
     fn fold_system_text(&mut self) {
@@ -117,15 +148,14 @@ impl<'a> Conversation<'a> {
     fn ask_for(&mut self, patch: Option<&Patch>) {
         let target = &self.options.task.target;
         let output = |schema| self.prompt.output(for_provider(schema, &target.title, ""));
-        let whole = || self.prompt.output(target.schema.clone());
+        let whole = || self.prompt.output(target.shown.schema.clone());
         (self.request.output, self.is_patch) =
             (patch.map_or_else(whole, |patch| output(&patch.schema)), patch.is_some());
         let released = patch.map(|patch| target.bare.of_sites(patch.faulty.iter().map(|site| (site, None))));
-        let identity = &mut self.request.identity;
-        identity.released_output = released.as_ref().map(output);
-        identity
-            .released_patches
-            .extend(patch.zip(released.as_ref()).map(|(now, then)| (now.schema.to_compact(), then.to_compact())));
+        let wording = &mut self.request.identity.released;
+        wording.output =
+            Some(released.as_ref().map_or_else(|| self.prompt.output(target.released.schema.clone()), output));
+        wording.rewordings.extend(patch.zip(released).map(|(now, then)| (now.schema.to_compact(), then.to_compact())));
     }
 
     /// Makes what has been said a part of the next call's identity.
@@ -159,6 +189,9 @@ impl<'a> Conversation<'a> {
         let compact = patch.map(|patch| patch.schema.to_compact());
         self.prompt.push_reask(reply, rejection, compact.as_deref(), &mut self.request.turns);
         self.ask_for(patch);
+        let rewordings = &mut self.request.identity.released.rewordings;
+        rewordings.push((NULL_IF_UNSTATED.into(), String::new()));
+        rewordings.extend(rejection.issues().iter().filter_map(|issue| self.request.context.released_wording(issue)));
     }
 
     /// Starts again with no earlier reply in sight, so that the model has nothing to refer to or to shorten.
@@ -215,7 +248,7 @@ impl<'a> Conversation<'a> {
         let (profile, target) = (self.provider.profile(), &self.options.task.target);
         (self.request.sampling.effort, self.request.context) = (effort, context.clone());
         let mut refusals = Vec::new();
-        let response = loop {
+        let mut response = loop {
             let from = self.prompt.strategy;
             stats.strategy = from;
             let is_auto = self.options.asking.strategy == Strategy::Auto;
@@ -250,7 +283,7 @@ impl<'a> Conversation<'a> {
                         && self.is_patch
                         && matches!(self.request.output, Output::Native(_)) =>
                 {
-                    (self.request.output, self.request.identity.released_output) = (Output::Text, None);
+                    (self.request.output, self.request.identity.released.output) = (Output::Text, None);
                 }
                 outcome => break outcome?,
             }
@@ -267,7 +300,7 @@ impl<'a> Conversation<'a> {
             let reason = format!("strict mode cannot express {obstacle}, so the server may not enforce the schema");
             stats.step_downs.push(StepDown { from: strategy, to: strategy, reason });
         }
-        self.has_answered = true;
+        (self.has_answered, self.tokens) = (true, std::mem::take(&mut response.tokens));
         complete_message(response)
     }
 

@@ -5,10 +5,11 @@ use std::time::Instant;
 use tracing::Instrument;
 
 use super::attempts::{Attempts, Question, Rejected, Standing, Step};
-use super::conversation::{Conversation, Progress, Watcher, tell};
+use super::conversation::{Conversation, Opening, Progress, Watcher, tell};
 use super::gate::Gate;
 use super::{Extractor, trace};
 use crate::codec::CheckedAnswer;
+use crate::evidence::{Ledger, Probabilities, Relation};
 use crate::issue::{Issue, Rejection};
 use crate::outcome::{Error, ErrorKind, Fallback, Outcome, Run, Stats};
 use crate::provider::{Message, Provider};
@@ -30,19 +31,20 @@ pub(super) async fn run<T: Send + 'static>(extractor: Extractor<T>, input: Input
 
 pub(super) struct Runner<'a, T> {
     pub extractor: &'a Extractor<T>,
-    input: &'a Input,
+    pub input: &'a Input,
     pub context: Context,
     pub stats: Stats,
     /// The issues of the last answer that was rejected.
-    rejection: Option<Rejection>,
+    pub rejection: Option<Rejection>,
     pub candidate: Option<Rejected<T>>,
     pub refusals: Refusals,
+    pub ledger: Ledger,
 }
 
 impl<'a, T: Send + 'static> Runner<'a, T> {
     pub fn new(extractor: &'a Extractor<T>, input: &'a Input, stats: Stats) -> Self {
         let (context, refusals) = (extractor.options.context(input), Refusals::default());
-        Self { extractor, input, context, stats, rejection: None, candidate: None, refusals }
+        Self { extractor, input, context, stats, rejection: None, candidate: None, refusals, ledger: Ledger::default() }
     }
 
     pub fn into_run(self, result: Result<T, Error>) -> Run<T> {
@@ -72,33 +74,59 @@ impl<'a, T: Send + 'static> Runner<'a, T> {
             let empty = || Error::new(ErrorKind::Input, "the input is empty: there is nothing to extract from");
             return self.refusal("no evidence").ok_or_else(empty);
         }
+        let mut outcome = self.answer(0, watcher).await;
+        if options.readings() > 1 {
+            outcome = Box::pin(self.vote(outcome)).await;
+        }
+        for provider in &options.cascade {
+            outcome = Box::pin(self.escalate(&**provider, outcome)).await;
+        }
+        match outcome {
+            Ok(answer) => self.accept(answer, Outcome::Accepted).await,
+            Err(error) => Box::pin(self.recover(error)).await,
+        }
+    }
+
+    /// Asks the first model, and then each fallback, with the prompt in this variation.
+    pub async fn answer(&mut self, variation: usize, watcher: &mut Watcher) -> Result<CheckedAnswer<T>, Error> {
+        let options = &*self.extractor.options;
         let mut models = options.providers.iter().zip(&options.limits.attempts).peekable();
-        while let Some((provider, &attempts)) = models.next() {
-            self.stats.model.clone_from(&provider.profile().model);
-            let error = match self.ask(&**provider, attempts, watcher).await {
-                Ok(answer) => return self.accept(answer, Outcome::Accepted).await,
-                Err(error) => error,
-            };
-            let kind = error.kind();
-            if models.peek().is_none() || matches!(kind, ErrorKind::Budget | ErrorKind::Hook | ErrorKind::Stopped) {
-                return Box::pin(self.recover(error)).await;
+        while let Some((provider, &allowed)) = models.next() {
+            let error =
+                match self.ask(&**provider, Opening::Varied(variation), Attempts::new(options, allowed), watcher).await
+                {
+                    Ok(answer) => return Ok(answer),
+                    Err(error) => error,
+                };
+            if models.peek().is_none()
+                || matches!(error.kind(), ErrorKind::Budget | ErrorKind::Hook | ErrorKind::Stopped)
+            {
+                return Err(error);
             }
-            tracing::warn!(target: "saidex", model = self.stats.model, ?kind, "falling back");
-            self.stats.fallbacks.push(Fallback { model: self.stats.model.clone(), kind, reason: error.to_string() });
+            self.note_failure(&error);
             tell(watcher, || Progress::Reask(self.issues().to_vec())).await;
         }
         Err(Error::new(ErrorKind::Config, "there is no model to ask"))
     }
 
-    async fn ask(
+    /// Puts on record that the model which was asked last gave no value, and the run goes on without.
+    pub fn note_failure(&mut self, error: &Error) {
+        let (model, kind) = (self.stats.model.clone(), error.kind());
+        tracing::warn!(target: "saidex", model, ?kind, "falling back");
+        self.stats.fallbacks.push(Fallback { model, kind, reason: error.to_string() });
+    }
+
+    pub async fn ask(
         &mut self,
         provider: &dyn Provider,
-        allowed: u32,
+        opening: Opening,
+        mut attempts: Attempts<'_>,
         watcher: &mut Watcher,
     ) -> Result<CheckedAnswer<T>, Error> {
         let options = &*self.extractor.options;
-        let mut conversation = Conversation::open(options, provider, self.input, &self.stats.tool_calls)?;
-        let (mut attempts, mut step) = (Attempts::new(options, allowed), Step::Ask(Question::Pending));
+        self.stats.model.clone_from(&provider.profile().model);
+        let mut conversation = Conversation::open(options, provider, self.input, &self.stats.tool_calls, opening)?;
+        let mut step = Step::Ask(Question::Pending);
         loop {
             step = match step {
                 Step::Ask(question) => {
@@ -148,7 +176,15 @@ impl<'a, T: Send + 'static> Runner<'a, T> {
         let mut gate = Gate::new(self.extractor, &self.context);
         gate.options = conversation.prompt.reading(gate.options);
         gate.options.attempt = Some(self.stats.attempts);
+        let relation = attempts.relation(self.candidate.as_ref().map(|candidate| &candidate.draft));
         let (answer, standing) = attempts.read(&reply, &gate, self.candidate.as_ref()).await?;
+        let probabilities = Probabilities::new(&conversation.tokens, reply.answer());
+        let has_signals =
+            probabilities.is_some() || self.ledger.is_escalated || !matches!(relation, Relation::Independent);
+        if let Some(draft) = has_signals.then(|| answer.tree()).flatten() {
+            let schema = &self.extractor.options.task.target.bare;
+            self.ledger.note(schema, (&draft, self.stats.attempts), relation, probabilities.as_ref());
+        }
         let is_in_doubt = matches!(standing, Standing::InDoubt);
         if let Standing::Flagged(mut flag) = standing {
             flag.set_origin(&self.stats.schema, self.stats.attempts);

@@ -6,9 +6,10 @@ use super::hooks::Candidate;
 use crate::check::CheckReport;
 use crate::codec::CheckedAnswer;
 use crate::draft::{Draft, LazyDraft};
+use crate::evidence::Relation;
 use crate::issue::{Issue, Rejection};
 use crate::locate::no_answer;
-use crate::outcome::{Amendment, Error, ErrorKind, Outcome};
+use crate::outcome::{Amendment, Error, ErrorKind, Outcome, Stats};
 use crate::recover::without_bad_items;
 
 /// Dropping items can bring new issues to light, since a hook reports one at a time.
@@ -33,7 +34,7 @@ impl<T: Send + 'static> Runner<'_, T> {
 
     /// What can still be done when no answer passed. Any other failure stands.
     pub(super) async fn recover(&mut self, error: Error) -> Result<T, Error> {
-        let is_exhausted = |kind| matches!(kind, ErrorKind::Rejected | ErrorKind::Budget);
+        let is_exhausted = |kind| matches!(kind, ErrorKind::Rejected | ErrorKind::Absent | ErrorKind::Budget);
         if !is_exhausted(error.kind()) {
             return Err(error);
         }
@@ -63,7 +64,7 @@ impl<T: Send + 'static> Runner<'_, T> {
         Some(refusal)
     }
 
-    async fn good_items(&self) -> Result<Option<CheckedAnswer<T>>, Error> {
+    async fn good_items(&mut self) -> Result<Option<CheckedAnswer<T>>, Error> {
         let options = &self.extractor.options;
         let Some(candidate) = self.candidate.as_ref().filter(|_| options.limits.keeps_good_items) else {
             return Ok(None);
@@ -75,6 +76,7 @@ impl<T: Send + 'static> Runner<'_, T> {
             let Some(dropped) = without_bad_items(&options.task.target.bare, &mut draft, report) else { break };
             let answer = gate.draft(&draft.to_lazy(), report.repairs.iter().chain(&dropped)).await?;
             if answer.report.rejection.is_none() {
+                self.ledger.note(&options.task.target.bare, (&draft, 0), Relation::Corrects(&candidate.draft), None);
                 return Ok(Some(answer));
             }
             last = Some(answer);
@@ -153,13 +155,25 @@ impl<T: Send + 'static> Runner<'_, T> {
         Ok(value)
     }
 
-    fn record(&mut self, draft: LazyDraft, mut report: CheckReport) {
-        let stats = &mut self.stats;
+    fn record(&mut self, draft: LazyDraft, report: CheckReport) {
+        let stats = std::mem::take(&mut self.stats);
+        self.stats = self.with_answer(stats, draft, report);
+    }
+
+    /// The stats, as they are if the run ends with this answer.
+    pub(super) fn with_answer(&self, mut stats: Stats, draft: LazyDraft, mut report: CheckReport) -> Stats {
         report.flags.extend(self.refusals.flags(|| draft.tree()));
         report.flags.iter_mut().for_each(|flag| flag.set_origin(&stats.schema, stats.attempts));
         stats.issues.append(&mut report.flags);
+        let target = &self.extractor.options.task.target;
+        // Only the schema shows which fields were left out, and which lists are tuples.
+        let tree =
+            (!self.ledger.is_empty() || report.has_omissions || target.has_tuple).then(|| draft.tree()).flatten();
+        stats.signals = tree.map(|tree| self.ledger.signals(&target.bare, &tree, &self.context)).unwrap_or_default();
+        stats.review_below = Some(self.extractor.options.review_below);
         (stats.repairs, stats.spans, stats.answer, stats.origins) =
             (report.repairs, report.spans, Some(draft.json), draft.origins);
+        stats
     }
 
     fn serialised(&self, value: &T) -> Result<Draft, Error> {

@@ -2,6 +2,8 @@
 //!
 //! Each `released` hash is the one that version 0.1.0 stored, and must never change.
 
+use std::sync::Arc;
+
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -10,16 +12,25 @@ use super::options::{Asking, Limits, Options};
 use crate::draft::Draft;
 use crate::fingerprint::{Fingerprint, combined, stable_hash};
 use crate::prompt::document_turn;
+use crate::provider::Provider;
 use crate::source::Input;
 use crate::spelling::Locale;
 
 impl<T> Extractor<T> {
     /// Identifies what is asked, and of whom: the schema, instructions, examples, tools, models,
-    /// strategy and sampling. It cannot see inside hooks and tools.
+    /// strategy, sampling, votes and cascade. It cannot see inside hooks and tools.
     pub fn fingerprint(&self) -> Fingerprint {
         let options = &self.options;
-        let current = combined([options.task_hash(), stable_hash(options.models()), hash_group(&options.asking)]);
-        Fingerprint { current, released: options.released_hash() }
+        let current =
+            combined([options.task_hash(), stable_hash(names(&options.providers)), hash_group(&options.asking)]);
+        if options.readings() == 1 && options.cascade.is_empty() {
+            return Fingerprint { current, released: options.released_hash() };
+        }
+        // The threshold decides what a cascade asks. Without one, it only marks values.
+        let threshold = (!options.cascade.is_empty()).then_some(options.review_below);
+        let others = json!([names(&options.voters), names(&options.cascade), threshold]);
+        let current = combined([current, stable_hash([others.to_string()])]);
+        Fingerprint { current, released: current }
     }
 
     /// Identifies the options that only limit a run, such as its attempts, tokens and salvage.
@@ -56,6 +67,10 @@ fn hash_group<G: Serialize + Default>(group: &G) -> u64 {
     stable_hash(parts)
 }
 
+fn names(providers: &[Arc<dyn Provider>]) -> Vec<&String> {
+    providers.iter().map(|provider| &provider.profile().model).collect()
+}
+
 impl Options {
     pub(super) fn task_hash(&self) -> u64 {
         let (task, tools) = (&self.task, self.toolbox.tools.iter().map(|tool| tool.hash));
@@ -65,10 +80,6 @@ impl Options {
                 .chain(task.examples.iter().map(|example| example.hash))
                 .chain(tools),
         )
-    }
-
-    fn models(&self) -> Vec<&String> {
-        self.providers.iter().map(|provider| &provider.profile().model).collect()
     }
 
     fn released_hash(&self) -> u64 {
@@ -96,10 +107,25 @@ impl Options {
             list(examples.collect()),
             list(tools.collect()),
         ];
-        let Asking { strategy, temperature, top_p, seed, efforts, strict, locale: Locale { day_first, decimal_mark } } =
-            &self.asking;
-        let asking =
-            json!([self.models(), strategy, temperature, top_p, seed, efforts, (strict, day_first, decimal_mark)]);
+        let Asking {
+            strategy,
+            temperature,
+            top_p,
+            seed,
+            efforts,
+            strict,
+            locale: Locale { day_first, decimal_mark },
+            ..
+        } = &self.asking;
+        let asking = json!([
+            names(&self.providers),
+            strategy,
+            temperature,
+            top_p,
+            seed,
+            efforts,
+            (strict, day_first, decimal_mark)
+        ]);
         stable_hash([list(prompt), asking.to_string()])
     }
 }

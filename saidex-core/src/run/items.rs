@@ -21,7 +21,7 @@ use crate::source::{Context, Input};
 ///   asked again.
 /// - The accepted list must start with the items already delivered. If it does not, the stream
 ///   ends with [`ErrorKind::Retracted`].
-/// - With tools, an async validator or a review hook, all items come at the end.
+/// - With tools, votes, a cascade, an async validator or a review hook, all items come at the end.
 /// - An error is the last item. The items before it passed their checks, but the list is not
 ///   whole, and after `Retracted` the model no longer stands by them.
 #[must_use = "streams do nothing unless polled"]
@@ -41,7 +41,10 @@ pub struct Items<T> {
 
 impl<T: Extract> Items<T> {
     pub(super) fn new(extractor: Extractor<Vec<T>>, input: Input) -> Self {
-        let has_late_checks = extractor.hooks.acts_on_whole() || !extractor.options.toolbox.tools.is_empty();
+        let options = &extractor.options;
+        let has_further_readings = options.readings() > 1 || !options.cascade.is_empty();
+        let has_late_checks =
+            extractor.hooks.acts_on_whole() || !options.toolbox.tools.is_empty() || has_further_readings;
         let context = (!has_late_checks).then(|| extractor.options.context(&input));
         let long = context.clone().filter(|context| background::is_long(context, 0));
         let indexing = long.map(|context| async { _ = background::spawn(move || context.index()).await }.boxed());

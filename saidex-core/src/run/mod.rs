@@ -2,6 +2,7 @@
 
 mod attempts;
 mod background;
+mod cascade;
 mod conversation;
 mod driver;
 mod ending;
@@ -16,6 +17,7 @@ mod stream;
 mod tool;
 mod toolbox;
 mod trace;
+mod votes;
 
 use std::fmt;
 use std::marker::PhantomData;

@@ -12,7 +12,7 @@ use crate::decode::ReadOptions;
 use crate::draft::Draft;
 use crate::fingerprint::{combined, stable_hash};
 use crate::issue::Path;
-use crate::outcome::{Error, ErrorKind, Price, Stats, Strategy};
+use crate::outcome::{DEFAULT_REVIEW_BELOW, Error, ErrorKind, Price, Stats, Strategy};
 use crate::prompt::{Example, Prompt, Target, Task};
 use crate::provider::{Profile, Provider, Sampling};
 use crate::source::{Context, Input};
@@ -22,6 +22,11 @@ use crate::spelling::Locale;
 pub(super) struct Options {
     /// The first, and then the fallbacks.
     pub providers: Vec<Arc<dyn Provider>>,
+    /// The models that take turns with the first in voting.
+    pub voters: Vec<Arc<dyn Provider>>,
+    /// The stronger models, in the order in which they are asked.
+    pub cascade: Vec<Arc<dyn Provider>>,
+    pub review_below: f64,
     pub task: Task,
     pub asking: Asking,
     pub limits: Limits,
@@ -46,6 +51,7 @@ pub(super) struct Asking {
     pub efforts: Vec<String>,
     pub strict: bool,
     pub locale: Locale,
+    pub votes: Option<u32>,
 }
 
 /// The options that only decide how far a run goes. Stored hashes cover the fields by name.
@@ -94,6 +100,9 @@ impl Options {
     pub fn new(provider: Arc<dyn Provider>, target: Arc<Target>) -> Self {
         Self {
             providers: vec![provider],
+            voters: Vec::new(),
+            cascade: Vec::new(),
+            review_below: DEFAULT_REVIEW_BELOW,
             task: Task { target, instructions: String::new(), examples: Vec::new() },
             asking: Asking::default(),
             limits: Limits::default(),
@@ -213,9 +222,13 @@ impl<T> Extractor<T> {
         })
     }
 
-    /// Puts a layer, such as a rate limit, around the provider and each fallback.
-    pub fn wrap_providers(self, wrap: impl FnMut(Arc<dyn Provider>) -> Arc<dyn Provider>) -> Self {
-        self.set(|options| options.providers = options.providers.iter().cloned().map(wrap).collect())
+    /// Puts a layer, such as a rate limit, around the provider, and then each fallback, voter and stronger model.
+    pub fn wrap_providers(self, mut wrap: impl FnMut(Arc<dyn Provider>) -> Arc<dyn Provider>) -> Self {
+        self.set(|options| {
+            for provider in options.providers.iter_mut().chain(&mut options.voters).chain(&mut options.cascade) {
+                *provider = wrap(provider.clone());
+            }
+        })
     }
 
     /// What the model is asked for after a rejection. The default is [`Reask::Auto`].
@@ -229,7 +242,7 @@ impl<T> Extractor<T> {
         self.set(|options| options.limits.token_budget = tokens)
     }
 
-    /// Your own price for the first model or a fallback, by the name that its client was given. See [`Stats::cost`].
+    /// Your own price for any of the models, by the name that its client was given. See [`Stats::cost`].
     pub fn price(self, model: impl Into<String>, price: Price) -> Self {
         self.set(|options| {
             options.require(price.is_valid(), "a price must be 0 or more");

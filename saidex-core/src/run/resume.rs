@@ -3,13 +3,12 @@
 use std::collections::BTreeSet;
 
 use super::Extractor;
-use super::attempts::{LEFT_OUT, Rejected};
+use super::attempts::Rejected;
 use super::driver::Runner;
 use super::gate::Gate;
 use crate::draft::{Draft, LazyDraft};
-use crate::issue::{Issue, MAX_ISSUES, RepairKind};
+use crate::issue::{Issue, LEFT_OUT, MAX_ISSUES, RepairKind, STEERED};
 use crate::outcome::{Error, Outcome, Run, Stats};
-use crate::recover::STEERED;
 use crate::source::Input;
 
 impl<T: Send + 'static> Extractor<T> {
@@ -59,6 +58,9 @@ impl<T: Send + 'static> Extractor<T> {
             run.stats = stored.clone();
         } else if run.stats.answer == stored.answer {
             run.stats.origins.clone_from(&stored.origins);
+            if !stored.signals.is_empty() {
+                run.stats.signals.clone_from(&stored.signals);
+            }
         }
         Some(run)
     }

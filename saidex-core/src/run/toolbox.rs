@@ -43,7 +43,7 @@ impl<T> Extractor<T> {
             let name = &tool.name;
             let is_valid = *name == tool.schema.name && name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_');
             options.require(is_valid, &format!("the tool name {name:?} must match [A-Za-z_][A-Za-z0-9_-]{{0,63}}"));
-            let is_taken = *name == options.task.target.schema.name
+            let is_taken = *name == options.task.target.shown.schema.name
                 || options.toolbox.tools.iter().any(|other| other.name == *name);
             options.require(!is_taken, &format!("the name {name:?} is taken by another tool, or by the answer"));
             options.toolbox.tools.push(tool);

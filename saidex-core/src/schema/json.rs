@@ -4,7 +4,7 @@ use std::ops::Bound;
 
 use serde_json::Value;
 
-use super::{Form, Literal, Object, Part, Schema};
+use super::{Form, Literal, Object, Part, Presence, Schema};
 use crate::draft::{self, Draft};
 use crate::shape::{Format, Limits, Number, Pattern};
 
@@ -16,7 +16,7 @@ pub(super) enum Audience {
     /// Gets only widely supported keywords, with every property required and the optional ones
     /// nullable. What is left out is said in the description.
     Provider,
-    /// Gets the same, and `"x-grounded": true` on each text that must be in the source.
+    /// Gets the same, and the marks that [`crate::provider::Schema::marked`] describes.
     Grammar,
 }
 
@@ -131,6 +131,9 @@ impl Writer<'_> {
                 .with("minItems", Some(*required))
                 .with("maxItems", Some(items.len())),
             Form::Object(object) => self.object(object, limits),
+            Form::Nullable(inner) if self.audience == Audience::Grammar && part.presence.is_some() => Keywords::new()
+                .with_list("anyOf", [self.part(inner).0, Keywords::typed("null").0])
+                .with("x-required", Some(part.presence == Some(Presence::Required))),
             Form::Nullable(inner) => {
                 let inner = self.part(inner).0;
                 match inner.entries() {

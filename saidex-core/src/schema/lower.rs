@@ -4,7 +4,7 @@ use std::any::TypeId;
 use std::collections::HashMap;
 
 use super::{Form, Literal, Object, Part, Property, Schema};
-use crate::shape::{Field, Limits, Matching, Named, Shape, Style, Tagging, Variant};
+use crate::shape::{Field, Grounding, Limits, Matching, Named, Shape, Style, Tagging, Variant};
 
 /// A longer list of literals is defined once, however often it is used.
 const MAX_REPEATED_LITERALS: usize = 8;
@@ -13,13 +13,14 @@ impl Schema {
     pub(crate) fn of(shape: &'static Shape) -> Self {
         let mut lowering = Lowering::default();
         lowering.count_uses(shape);
-        let root = lowering.part(shape);
-        let mut definitions: Vec<(String, Part)> = Vec::new();
-        while let Some(&named) = lowering.defined.get(definitions.len()) {
-            let name = unused_name(named.name, &definitions);
-            definitions.push((name, lowering.inline(named)));
+        loop {
+            // A definition may turn out to be used under `grounded` only after it has been written.
+            let known = lowering.grounded_definitions.len();
+            let schema = lowering.schema(shape);
+            if lowering.grounded_definitions.len() == known {
+                return schema;
+            }
         }
-        Self { root, definitions }
     }
 }
 
@@ -30,10 +31,26 @@ struct Lowering {
     /// The types being written out, outermost first.
     open: Vec<TypeId>,
     flattening: Vec<TypeId>,
-    is_grounded: bool,
+    /// What applies to the part being written, going by the fields written around it.
+    grounding: Grounding,
+    /// The same, except that a definition is grounded if any use of it is.
+    strictest_grounding: Grounding,
+    grounded_definitions: HashMap<TypeId, Grounding>,
 }
 
 impl Lowering {
+    fn schema(&mut self, shape: &'static Shape) -> Schema {
+        self.strictest_grounding = Grounding::OFF;
+        let root = self.part(shape);
+        let mut definitions: Vec<(String, Part)> = Vec::new();
+        while let Some(&named) = self.defined.get(definitions.len()) {
+            let name = unused_name(named.name, &definitions);
+            self.strictest_grounding = self.grounded_definitions.get(&(named.id)()).copied().unwrap_or_default();
+            definitions.push((name, self.inline(named)));
+        }
+        Schema { root, definitions }
+    }
+
     fn count_uses(&mut self, shape: &'static Shape) {
         match shape {
             Shape::Option(inner) | Shape::List(inner) | Shape::Set(inner) | Shape::Array(inner, _) => {
@@ -61,7 +78,11 @@ impl Lowering {
             Shape::Bool => Form::Bool.into(),
             Shape::Integer(min, max) => Form::Integer(*min, *max).into(),
             Shape::Number => Form::Number.into(),
-            Shape::Text(format) => Part { is_grounded: self.is_grounded, ..Form::Text(format).into() },
+            Shape::Text(format) => {
+                let Grounding { matching, only_flags, .. } = self.grounding;
+                let is_grounded = !matches!(matching, Matching::Off | Matching::Exact) && !only_flags;
+                Part { is_grounded, ..Form::Text(format).into() }
+            }
             Shape::List(item) => list(item(), false).into(),
             Shape::Set(item) => list(item(), true).into(),
             Shape::Array(item, len) => {
@@ -88,6 +109,9 @@ impl Lowering {
         let is_shared = !is_small && self.uses.get(&id).is_some_and(|&uses| uses > 1);
         if !is_shared && !self.open.contains(&id) {
             return self.inline(named);
+        }
+        if self.strictest_grounding.matching != Matching::Off {
+            self.grounded_definitions.insert(id, self.strictest_grounding);
         }
         let known = self.defined.iter().position(|defined| (defined.id)() == id);
         let index = known.unwrap_or_else(|| {
@@ -118,10 +142,10 @@ impl Lowering {
     /// What a variant holds, apart from its tag.
     fn content(&mut self, variant: &'static Variant) -> Part {
         match (variant.style, variant.fields) {
-            (Style::Newtype, [field]) => self.field(field),
+            (Style::Newtype, [field]) => self.field(variant, field),
             (Style::Unit | Style::Newtype, _) => Form::Null.into(),
             (Style::Tuple, fields) => {
-                let items = fields.iter().map(|field| self.field(field)).collect();
+                let items = fields.iter().map(|field| self.field(variant, field)).collect();
                 Form::Tuple { items, required: variant.required_len() }.into()
             }
             (Style::Struct, _) => any_object(self.record(variant)),
@@ -150,10 +174,13 @@ impl Lowering {
         let mut objects = vec![Object { allow_unknown: variant.allow_unknown, ..Object::default() }];
         for field in variant.fields {
             if field.flatten || variant.style == Style::Newtype {
+                let outer = self.strictest_grounding;
+                self.strictest_grounding = outer.within(variant, field);
                 objects = product(&objects, &self.flattened((field.shape)()));
+                self.strictest_grounding = outer;
             } else {
-                let property =
-                    Property { name: field.name.into(), part: self.field(field), required: field.is_required() };
+                let part = self.field(variant, field);
+                let property = Property { name: field.name.into(), part, required: field.is_required() };
                 objects.iter_mut().for_each(|object| object.properties.push(property.clone()));
             }
         }
@@ -185,15 +212,14 @@ impl Lowering {
         }
     }
 
-    fn field(&mut self, field: &'static Field) -> Part {
+    fn field(&mut self, variant: &Variant, field: &'static Field) -> Part {
         // A field's value is a new object, in which the same type may be flattened again.
         let flattening = std::mem::take(&mut self.flattening);
-        let outer = self.is_grounded;
-        self.is_grounded = field
-            .grounding
-            .map_or(outer, |own| !matches!(own.matching, Matching::Off | Matching::Exact) && !own.only_flags);
+        let outer = (self.grounding, self.strictest_grounding);
+        (self.grounding, self.strictest_grounding) = (outer.0.within(variant, field), outer.1.within(variant, field));
         let mut part = described(self.part((field.shape)()), field.docs);
-        self.is_grounded = outer;
+        part.must_be_stated = field.must_be_stated(self.strictest_grounding);
+        (self.grounding, self.strictest_grounding) = outer;
         self.flattening = flattening;
         if !field.examples.is_empty() {
             part.examples = field.examples;

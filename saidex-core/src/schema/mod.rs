@@ -1,12 +1,16 @@
 //! One typed schema drawn from a shape, and its renderings for validators, providers and prompts.
 
+mod absence;
 mod compact;
 mod json;
 mod lower;
+mod order;
 mod patch;
+mod place;
 mod strict;
 mod xml;
 
+pub(crate) use place::Place;
 pub(crate) use xml::{XML_ITEM, write_xml, xml_root};
 
 use std::borrow::Cow;
@@ -29,6 +33,17 @@ struct Part {
     limits: Limits,
     /// Whether a value that is not in the source is rejected.
     is_grounded: bool,
+    /// Whether no value but null can be written without a fact of the source.
+    must_be_stated: bool,
+    /// Set on such a part where a model is offered null for it.
+    presence: Option<Presence>,
+}
+
+/// Whether the type needs a value that a model may say is not there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Presence {
+    Required,
+    Optional,
 }
 
 #[derive(Clone, Debug)]
@@ -71,7 +86,8 @@ struct Property {
 
 impl From<Form> for Part {
     fn from(form: Form) -> Self {
-        Self { form, description: String::new(), examples: &[], limits: Limits::NONE, is_grounded: false }
+        let (description, limits) = (String::new(), Limits::NONE);
+        Self { form, description, examples: &[], limits, is_grounded: false, must_be_stated: false, presence: None }
     }
 }
 
@@ -88,6 +104,14 @@ impl Schema {
     /// Whether the root is one object, which is all that providers take there.
     pub(crate) fn is_object(&self) -> bool {
         matches!(self.resolved_root().form, Form::Object(_))
+    }
+
+    pub(crate) fn has_tuple(&self) -> bool {
+        self.any(&|part| matches!(part.form, Form::Tuple { .. }))
+    }
+
+    fn any(&self, test: &dyn Fn(&Part) -> bool) -> bool {
+        self.root.any(test) || self.definitions.iter().any(|(_, part)| part.any(test))
     }
 
     /// The schema of an object that holds this one under `key`.
@@ -110,6 +134,20 @@ impl Property {
 }
 
 impl Part {
+    /// Whether `test` holds for this part or one inside it. References are not followed.
+    fn any(&self, test: &dyn Fn(&Self) -> bool) -> bool {
+        test(self)
+            || match &self.form {
+                Form::List { item: inner, .. } | Form::Nullable(inner) => inner.any(test),
+                Form::Tuple { items: parts, .. } | Form::AnyOf(parts) => parts.iter().any(|part| part.any(test)),
+                Form::Object(object) => {
+                    let values = object.entries.iter().map(|entries| &entries.1);
+                    object.properties.iter().map(|property| &property.part).chain(values).any(|part| part.any(test))
+                }
+                _ => false,
+            }
+    }
+
     fn takes_null(&self) -> bool {
         matches!(self.form, Form::Nullable(_) | Form::Null | Form::Any)
     }
@@ -120,7 +158,7 @@ impl Part {
             return self;
         }
         let (description, examples) = (std::mem::take(&mut self.description), std::mem::take(&mut self.examples));
-        Self { description, examples, ..Form::Nullable(Box::new(self)).into() }
+        Self { description, examples, must_be_stated: self.must_be_stated, ..Form::Nullable(Box::new(self)).into() }
     }
 
     /// The limits in words, such as "at least 3 characters".

@@ -41,7 +41,7 @@ impl Schema {
     }
 
     /// Every form that a value of these parts can have, each once.
-    fn alternatives<'a>(&'a self, mut parts: Vec<&'a Part>) -> Vec<&'a Form> {
+    pub(super) fn alternatives<'a>(&'a self, mut parts: Vec<&'a Part>) -> Vec<&'a Form> {
         let mut forms: Vec<&Form> = Vec::new();
         while let Some(Part { form, .. }) = parts.pop() {
             if forms.iter().any(|seen| std::ptr::eq(*seen, form)) {
@@ -80,14 +80,15 @@ impl Schema {
             Property { name: path.to_string().into(), part, required: true }
         };
         let object = Object { properties: sites.map(property).collect(), ..Object::default() };
-        let has_reference = object.properties.iter().any(|property| property.part.has_reference());
+        let is_reference = |part: &Part| matches!(part.form, Form::Ref(_));
+        let has_reference = object.properties.iter().any(|property| property.part.any(&is_reference));
         let definitions = if has_reference { self.definitions.clone() } else { Vec::new() };
         Self { root: Form::Object(object).into(), definitions }
     }
 }
 
 impl Form {
-    fn child(&self, segment: &Segment) -> Option<&Part> {
+    pub(super) fn child(&self, segment: &Segment) -> Option<&Part> {
         match (self, segment) {
             (Self::Object(object), Segment::Key(key)) => {
                 let property = object.properties.iter().find(|property| property.name == *key);
@@ -96,23 +97,6 @@ impl Form {
             (Self::List { item, .. }, Segment::Index(_)) => Some(item),
             (Self::Tuple { items, .. }, Segment::Index(index)) => items.get(*index),
             _ => None,
-        }
-    }
-}
-
-impl Part {
-    fn has_reference(&self) -> bool {
-        match &self.form {
-            Form::Ref(_) => true,
-            Form::List { item: inner, .. } | Form::Nullable(inner) => inner.has_reference(),
-            Form::Tuple { items: parts, .. } | Form::AnyOf(parts) => parts.iter().any(Self::has_reference),
-            Form::Object(object) => object
-                .properties
-                .iter()
-                .map(|property| &property.part)
-                .chain(object.entries.iter().map(|entries| &entries.1))
-                .any(Self::has_reference),
-            _ => false,
         }
     }
 }

@@ -1,7 +1,7 @@
 //! A schema as an XML template, and a value as the XML that the template asks for.
 
 use super::compact::scalar_name;
-use super::{Form, Part, Schema};
+use super::{Form, Part, Presence, Schema};
 use crate::draft::{self, Draft};
 use crate::shape::Shape;
 use crate::spelling::name::is_no_text_in_markup;
@@ -34,6 +34,7 @@ impl Template<'_> {
 
     fn element(&mut self, name: &str, part: &Part, depth: usize) {
         let (form, optional) = match &part.form {
+            Form::Nullable(inner) if part.presence == Some(Presence::Required) => (&inner.form, "empty if not stated"),
             Form::Nullable(inner) => (&inner.form, "optional"),
             form => (form, ""),
         };

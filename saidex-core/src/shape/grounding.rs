@@ -45,3 +45,9 @@ pub enum Spelling {
 impl Grounding {
     pub(crate) const OFF: Self = Self { matching: Matching::Off, only_flags: false, is_direct: false };
 }
+
+impl Default for Grounding {
+    fn default() -> Self {
+        Self::OFF
+    }
+}

@@ -4,6 +4,7 @@ mod grounding;
 mod limits;
 mod named;
 mod query;
+mod stated;
 mod wording;
 
 pub use grounding::{Grounding, Matching, Spelling};

@@ -4,7 +4,7 @@ use super::{Named, Shape, Style, Tagging, Variant};
 use crate::spelling::name::{is_plural, same_key};
 
 /// Bounds each walk, since a type such as `struct Nest(Vec<Nest>)` has no end.
-const MAX_HOPS: usize = 6;
+pub(super) const MAX_HOPS: usize = 6;
 
 impl Shape {
     /// The description of a derived type. Only derived code calls this, on its own shape.

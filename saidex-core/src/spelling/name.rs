@@ -92,3 +92,23 @@ pub(crate) fn is_no_text_in_markup(text: &str) -> bool {
 pub(crate) fn is_ellipsis(text: &str) -> bool {
     text.len() >= 2 && text.chars().all(|c| matches!(c, '.' | ' ' | '…' | '⋯' | '⋮'))
 }
+
+/// Whether a text is one of the ways in which models say "no value" where they could have written null.
+pub(crate) fn means_no_value(text: &str) -> bool {
+    const PHRASES: &[&str] = &[
+        "null",
+        "none",
+        "n/a",
+        "unknown",
+        "unspecified",
+        "not applicable",
+        "not available",
+        "not found",
+        "not given",
+        "not mentioned",
+        "not provided",
+        "not specified",
+        "not stated",
+    ];
+    PHRASES.iter().any(|phrase| phrase.len() == text.len() && same_variant(phrase, text))
+}

@@ -3,25 +3,27 @@
 use llguidance::toktrie::{SimpleVob, TokEnv};
 use llguidance::{Matcher, ParserFactory};
 use saidex_core::provider::Cause;
-use saidex_core::{Context, Error, ErrorKind};
+use saidex_core::{Context, Date, Error, ErrorKind};
 use serde_json::Value;
 
-use super::grammar;
+use super::dates::{PrintedDates, SEPARATOR};
+use super::grammar::{self, OPTIONAL, REQUIRED};
 use super::quotation::Quotable;
 use crate::Fallible;
 
 /// What all grammars for one vocabulary share.
 pub(super) struct Grammars {
     parsers: ParserFactory,
-    /// The tokens that have a tab.
-    tabs: SimpleVob,
+    /// The tokens that have one of the grammar's marks, which are never written.
+    marks: SimpleVob,
 }
 
 pub(super) struct Constraint {
     matcher: Matcher,
     vocabulary: TokEnv,
-    tabs: SimpleVob,
+    marks: SimpleVob,
     quotable: Quotable,
+    dates: PrintedDates,
     /// What has been written since the last quotation mark that was not escaped.
     open_text: Vec<u8>,
 }
@@ -33,19 +35,22 @@ impl Grammars {
         let limits = parsers.quiet().limits_mut();
         (limits.initial_lexer_fuel, limits.step_lexer_fuel, limits.verbose_errors) = (50_000_000, 10_000_000, false);
         let trie = vocabulary.tok_trie();
-        let mut tabs = trie.alloc_token_set();
-        (0..trie.vocab_size() as u32).filter(|&id| trie.token(id).contains(&b'\t')).for_each(|id| tabs.allow_token(id));
-        Ok(Self { parsers, tabs })
+        let mut marks = trie.alloc_token_set();
+        let has_mark =
+            |&id: &u32| trie.token(id).iter().any(|byte| matches!(*byte, b'\t' | SEPARATOR | REQUIRED | OPTIONAL));
+        (0..trie.vocab_size() as u32).filter(has_mark).for_each(|id| marks.allow_token(id));
+        Ok(Self { parsers, marks })
     }
 
     pub fn constraint(&self, schema: &Value, context: &Context) -> Result<Constraint, Error> {
-        let matcher = Matcher::new(self.parsers.create_parser(grammar::of(schema, context)));
+        let (grammar, dates) = grammar::of(schema, context);
+        let matcher = Matcher::new(self.parsers.create_parser(grammar));
         if let Some(cause) = matcher.get_error() {
             let message = format!("no grammar can be made of the schema: {}", cause.lines().next().unwrap_or_default());
             return Err(Error::new(ErrorKind::Unsupported, message).with_cause(Cause::Schema));
         }
         let (vocabulary, quotable) = (self.parsers.tok_env().clone(), Quotable::new(context.sources()));
-        Ok(Constraint { matcher, vocabulary, tabs: self.tabs.clone(), quotable, open_text: Vec::new() })
+        Ok(Constraint { matcher, vocabulary, marks: self.marks.clone(), quotable, dates, open_text: Vec::new() })
     }
 }
 
@@ -53,7 +58,10 @@ impl Constraint {
     pub fn allowed(&mut self) -> Fallible<SimpleVob> {
         let (mut allowed, trie) = (self.matcher.compute_mask()?, self.vocabulary.tok_trie());
         let is_in_grounded_text = trie.token_id(b"\t").is_some_and(|tab| allowed.is_allowed(tab));
-        allowed.sub(&self.tabs);
+        let separator = trie.token_id(&[SEPARATOR]).filter(|&separator| allowed.is_allowed(separator));
+        allowed.sub(&self.marks);
+        // Nothing else can follow a printed date that is in none of the usual layouts.
+        separator.filter(|_| allowed.is_zero()).into_iter().for_each(|separator| allowed.allow_token(separator));
         if is_in_grounded_text
             && let Some(quoting) = self.quotable.next_tokens(&self.open_text, trie)
             && !allowed.and_is_zero(&quoting)
@@ -79,6 +87,38 @@ impl Constraint {
             if byte == b'"' && !is_escaped() { self.open_text.clear() } else { self.open_text.push(byte) }
         }
         Ok(self.matcher.consume_token(token)?)
+    }
+
+    /// If a grounded value that may be null comes next, whether the type needs it.
+    pub fn next_is_required(&mut self) -> Option<bool> {
+        let trie = self.vocabulary.tok_trie();
+        // The space after the colon is left unforced where it can be a part of the value's first token.
+        let space = trie.token_id(b" ").filter(|_| self.open_text.ends_with(b":") || self.open_text.ends_with(b","));
+        let mut takes = |mark| {
+            let tokens = Vec::from_iter(space.into_iter().chain([trie.token_id(&[mark])?]));
+            (self.matcher.validate_tokens(&tokens).ok()? == tokens.len()).then_some(mark == REQUIRED)
+        };
+        takes(REQUIRED).or_else(|| takes(OPTIONAL))
+    }
+
+    /// The token to write in place of this one, if it would end a date that has been copied from the document.
+    pub fn date_separator(&mut self, instead_of: u32) -> Option<u32> {
+        let trie = self.vocabulary.tok_trie();
+        let is_in_another_layout = !str::from_utf8(&self.open_text).is_ok_and(|text| text.parse::<Date>().is_ok());
+        let separator = trie.token_id(&[SEPARATOR]).filter(|_| self.open_date().is_some() && is_in_another_layout)?;
+        let ends_it = trie.token(instead_of).starts_with(b"\"") || trie.token(instead_of).starts_with(b" ");
+        (ends_it && self.matcher.validate_tokens(&[separator]).ok()? == 1).then_some(separator)
+    }
+
+    /// How many bytes at the end of the reply may be a date that is being copied.
+    pub fn open_date(&self) -> Option<usize> {
+        Some(self.open_text.len()).filter(|&len| len > 0 && self.dates.has_prefix(&self.open_text))
+    }
+
+    /// Takes back the last tokens, which began a value.
+    pub fn rewind(&mut self, tokens: usize) -> Fallible<()> {
+        self.open_text.clear();
+        Ok(self.matcher.rollback(tokens)?)
     }
 
     pub fn is_over(&self) -> bool {
@@ -181,10 +221,13 @@ mod tests {
     }
 
     #[test]
-    fn a_grounded_date_is_one_of_the_document_s() {
-        let schema = json!({"type": "string", "format": "date", "x-grounded": true});
-        assert_eq!(["2018-03-25", "2018-03-26"].map(|date| allows(RECEIPT, &schema, json!(date))), [true, false]);
-        assert!(allows("Born 12 May 1875, noted 3 June 2020.", &schema, json!("1875-05-12")));
-        assert!(allows("No date.", &schema, json!("2018-03-26")));
+    fn a_grounded_date_may_be_null_or_one_that_the_document_lacks() {
+        let date = json!({"type": "string", "format": "date", "x-grounded": true});
+        let schema = json!({"anyOf": [date, {"type": "null"}], "x-required": true});
+        for reply in [json!("2018-03-25"), json!("2018-03-26"), Value::Null] {
+            assert!(allows(RECEIPT, &schema, &reply), "{reply}");
+        }
+        assert!(allows("Born 12 May 1875.", &schema, json!("1875-05-12")));
+        assert!(!allows(RECEIPT, &schema, json!("2503-03-25")) && !allows(RECEIPT, &schema, char::from(REQUIRED)));
     }
 }

@@ -6,14 +6,22 @@ use llguidance::api::TopLevelGrammar;
 use saidex_core::Context;
 use serde_json::{Value, json};
 
+use super::dates::PrintedDates;
+
 /// A grounded text. The tab, which JSON allows nowhere in a string, is never written: that the grammar would take
 /// one is how a [`Constraint`](super::constraint::Constraint) knows that such a text is open.
 const GROUNDED_TEXT: &str = r#"/"([^"\\\x00-\x1F]|\\["\\nrt])+["\t]/"#;
 
-pub(super) fn of(schema: &Value, context: &Context) -> TopLevelGrammar {
-    let mut writer = Writer { root: schema, context, rules: String::new(), count: 0 };
+/// These bytes are never written either. The grammar takes one in place of the null of a grounded value, and the two say
+/// whether the type needs that value.
+pub(super) const REQUIRED: u8 = 1;
+pub(super) const OPTIONAL: u8 = 2;
+
+/// With the grammar come the dates that it lets a model copy.
+pub(super) fn of(schema: &Value, context: &Context) -> (TopLevelGrammar, PrintedDates) {
+    let mut writer = Writer { root: schema, context, rules: String::new(), count: 0, dates: None };
     let start = writer.rule(schema);
-    TopLevelGrammar::from_lark(format!("start: {start}\n{}", writer.rules))
+    (TopLevelGrammar::from_lark(format!("start: {start}\n{}", writer.rules)), writer.dates.unwrap_or_default())
 }
 
 struct Writer<'a> {
@@ -21,6 +29,8 @@ struct Writer<'a> {
     context: &'a Context,
     rules: String,
     count: usize,
+    /// They are looked for only if the schema has a grounded date.
+    dates: Option<PrintedDates>,
 }
 
 impl Writer<'_> {
@@ -46,7 +56,12 @@ impl Writer<'_> {
             return None;
         }
         if let Some(alternatives) = schema["anyOf"].as_array() {
-            return Some(alternatives.iter().map(|alternative| self.rule(alternative)).collect::<Vec<_>>().join(" | "));
+            let is_scalar = matches!(alternatives.first()?["type"].as_str(), Some("string" | "number" | "integer"))
+                && alternatives[0].get("enum").is_none();
+            let required = schema["x-required"].as_bool().filter(|_| is_scalar);
+            let mark = required.map(|required| format!("/\\x{:02x}/", if required { REQUIRED } else { OPTIONAL }));
+            let rules = alternatives.iter().map(|alternative| self.rule(alternative));
+            return Some(rules.chain(mark).collect::<Vec<_>>().join(" | "));
         }
         match schema["type"].as_str()? {
             "object" if schema["additionalProperties"] == false => {
@@ -67,9 +82,7 @@ impl Writer<'_> {
                 Some(format!("\"[\" ({item} {more}){} \"]\"", if least == 0 { "?" } else { "" }))
             }
             "string" if schema["format"] == "date" => {
-                let dates: Vec<_> =
-                    self.context.dates().iter().map(|date| Value::from(format!("\"{date}\"")).to_string()).collect();
-                (!dates.is_empty()).then(|| dates.join(" | "))
+                Some(self.dates.get_or_insert_with(|| PrintedDates::of(self.context)).rule())
             }
             // A text with a layout of its own need not be in the source as it is.
             "string"
@@ -87,6 +100,7 @@ impl Writer<'_> {
 fn has_grounded(schema: &Value) -> bool {
     let properties = schema["properties"].as_object().into_iter().flat_map(|properties| properties.values());
     schema["x-grounded"] == true
+        || schema["x-required"].is_boolean()
         || properties
             .chain(schema["anyOf"].as_array().into_iter().flatten())
             .chain(schema.get("items"))

@@ -1,11 +1,13 @@
 //! Writing one reply, from logits that others compute.
 
 mod constraint;
+mod dates;
 mod draft;
 mod grammar;
 mod quotation;
 mod sampler;
 mod sequence;
+mod trial;
 
 use constraint::Grammars;
 use draft::Drafter;

@@ -33,13 +33,17 @@ impl Distribution {
         found.map_or(0.0, |index| self.candidates[index].1.exp() / self.total)
     }
 
-    /// The likeliest tokens but one, with their probabilities.
-    pub fn alternatives(&self, chosen: u32) -> Vec<(u32, f32)> {
+    /// The few likeliest tokens with their probabilities, the likeliest first.
+    pub fn likeliest(&self) -> Vec<(u32, f32)> {
         let least = (MIN_ALTERNATIVE * self.total).ln();
-        let mut others =
-            Vec::from_iter(self.candidates.iter().filter(|(token, logit)| *token != chosen && *logit > least));
-        others.sort_by(|a, b| b.1.total_cmp(&a.1));
-        others.into_iter().take(ALTERNATIVES).map(|(token, logit)| (*token, logit.exp() / self.total)).collect()
+        let mut likely = Vec::from_iter(self.candidates.iter().filter(|(_, logit)| *logit > least));
+        likely.sort_by(|a, b| b.1.total_cmp(&a.1));
+        likely.into_iter().take(ALTERNATIVES + 1).map(|(token, logit)| (*token, logit.exp() / self.total)).collect()
+    }
+
+    /// The same, without the token that was chosen.
+    pub fn alternatives(&self, chosen: u32) -> Vec<(u32, f32)> {
+        self.likeliest().into_iter().filter(|(token, _)| *token != chosen).take(ALTERNATIVES).collect()
     }
 }
 

@@ -16,6 +16,7 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use crate::errors;
+use crate::probabilities::Probabilities;
 use crate::server::Habits;
 
 #[derive(Clone, Debug)]
@@ -25,6 +26,7 @@ pub(crate) struct Chat {
     pub is_unknown: bool,
     /// Set too when the response of an unknown server says so.
     pub is_ollama: Arc<AtomicBool>,
+    pub probabilities: Probabilities,
 }
 
 impl Chat {

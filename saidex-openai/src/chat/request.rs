@@ -9,6 +9,7 @@ use serde_json::{Map, Value, json};
 
 use super::message::CALL_EXTRAS;
 use super::{Chat, content};
+use crate::probabilities::ALTERNATIVES;
 
 #[derive(Serialize)]
 pub(super) struct Body<'a> {
@@ -63,13 +64,15 @@ impl<'a> Body<'a> {
         for turn in &request.turns {
             messages.push(Message::of(turn, chat)?);
         }
-        let sampling = &request.sampling;
+        let (sampling, wants_probabilities) = (&request.sampling, chat.probabilities.are_asked_for(request));
         let options = [
             ("temperature", sampling.temperature.map(Value::from)),
             ("top_p", sampling.top_p.map(Value::from)),
             (chat.habits.token_cap, sampling.max_tokens.map(Value::from)),
             (chat.habits.seed, sampling.seed.map(Value::from)),
             ("reasoning_effort", sampling.effort.as_deref().map(Value::from)),
+            ("logprobs", wants_probabilities.then(|| true.into())),
+            ("top_logprobs", wants_probabilities.then(|| ALTERNATIVES.into())),
             // Not by name: the user's tools may come first, and llama.cpp would ignore it.
             ("tool_choice", matches!(request.output, Output::Tool(_)).then(|| "required".into())),
             ("stream", stream.then(|| true.into())),

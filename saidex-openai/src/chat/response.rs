@@ -7,11 +7,12 @@ use saidex_core::{Cost, ErrorKind, Usage};
 use saidex_http::lenient::{count, is_set, or_default};
 use saidex_http::{Failure, control_tokens, from_json};
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::Value;
 
 use super::Chat;
 use super::message::Message;
-use crate::errors;
+use crate::{errors, probabilities};
 
 /// The words with which servers say that a model had finished. Any other may mean that it was cut off.
 const FINISHED: &[&str] = &[
@@ -50,6 +51,8 @@ pub(super) struct Completion {
     system_fingerprint: Option<String>,
     /// Groq ends a stream with its usage here, or with why it stopped early.
     x_groq: Option<Box<Value>>,
+    /// llama.cpp is known by this.
+    timings: Option<IgnoredAny>,
 }
 
 #[derive(Deserialize)]
@@ -72,6 +75,7 @@ struct Choice {
     delta: Option<Message>,
     /// One that is no text is kept as a reason that nobody knows.
     finish_reason: Value,
+    logprobs: Option<Box<Value>>,
     error: Option<Box<Value>>,
 }
 
@@ -114,6 +118,7 @@ pub(super) struct Reading<'a> {
     response: Response,
     pub message: Message,
     speaker: Option<usize>,
+    logprobs: Vec<Value>,
     /// In lower case.
     pub reason: Option<String>,
 }
@@ -128,7 +133,8 @@ pub(super) struct Added {
 
 impl<'a> Reading<'a> {
     pub fn new(chat: &'a Chat, request: &'a Request) -> Self {
-        Self { chat, request, response: Response::default(), message: Message::default(), speaker: None, reason: None }
+        let (response, message, logprobs) = Default::default();
+        Self { chat, request, response, message, speaker: None, logprobs, reason: None }
     }
 
     /// None if it has no choices.
@@ -153,8 +159,11 @@ impl<'a> Reading<'a> {
             // The text is that of one choice, whichever spoke first.
             let index = choice.index.unwrap_or(position);
             message.content.take_if(|text| !text.is_empty() && *self.speaker.get_or_insert(index) != index);
+            let logprobs = choice.logprobs.as_ref().and_then(|logprobs| logprobs["content"].as_array());
+            self.logprobs.extend(logprobs.into_iter().flatten().cloned());
             if is_chunk {
-                added.is_only_text = count == 1 && self.speaker == Some(index) && message.only_text().is_some();
+                added.is_only_text =
+                    count == 1 && self.speaker == Some(index) && message.only_text().is_some() && logprobs.is_none();
                 added.text.extend(message.content.as_deref());
             }
             added.arguments += &self.message.add(message, is_chunk);
@@ -163,8 +172,10 @@ impl<'a> Reading<'a> {
     }
 
     fn add_envelope(&mut self, completion: Completion) -> Result<(), Failure> {
-        if self.chat.is_unknown && completion.system_fingerprint.as_deref() == Some("fp_ollama") {
-            self.chat.is_ollama.store(true, Ordering::Relaxed);
+        let is_ollama = completion.system_fingerprint.as_deref() == Some("fp_ollama");
+        if self.chat.is_unknown && (is_ollama || completion.timings.is_some()) {
+            self.chat.is_ollama.fetch_or(is_ollama, Ordering::Relaxed);
+            self.chat.probabilities.are_offered.store(true, Ordering::Relaxed);
         }
         let groq = completion.x_groq.map_or(Value::Null, |groq| *groq);
         if let Some(error) = completion.error.as_deref().into_iter().chain([&groq["error"]]).find(|error| is_set(error))
@@ -210,6 +221,7 @@ impl<'a> Reading<'a> {
             (_, reason) => Finish::Truncated(reason.into()),
         };
         response.message = message.finish(self.chat.habits.needs_reasoning);
+        response.tokens = probabilities::tokens(&self.logprobs);
         control_tokens::restore_if(self.chat.habits.parses_control_tokens, &mut response.message);
         Ok(response)
     }

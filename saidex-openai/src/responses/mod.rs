@@ -11,6 +11,7 @@ use saidex_core::provider::{Request, Response};
 use saidex_http::{Assembler, Call, Failure, Wire, from_json};
 
 use crate::errors;
+use crate::probabilities::Probabilities;
 use crate::server::Habits;
 
 #[derive(Clone, Debug)]
@@ -19,6 +20,8 @@ pub(crate) struct Responses {
     pub habits: Habits,
     /// Set once the model has refused to include its encrypted reasoning.
     pub refuses_include: Arc<AtomicBool>,
+    /// They are never offered: llama.cpp has none in this format.
+    pub probabilities: Probabilities,
 }
 
 impl Responses {

@@ -5,6 +5,7 @@ use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};
 
 use super::Responses;
+use crate::probabilities::ALTERNATIVES;
 
 #[derive(Serialize)]
 pub(super) struct Body<'a> {
@@ -47,14 +48,18 @@ struct Tool<'a> {
 
 impl Responses {
     pub(super) fn body<'a>(&'a self, request: &'a Request, stream: bool) -> Body<'a> {
-        let sampling = &request.sampling;
+        let (sampling, wants_probabilities) = (&request.sampling, self.probabilities.are_asked_for(request));
+        let reasoning = self.asks_for_reasoning().then_some("reasoning.encrypted_content");
+        let include =
+            Vec::from_iter(reasoning.into_iter().chain(wants_probabilities.then_some("message.output_text.logprobs")));
         let options = [
             ("temperature", sampling.temperature.map(Value::from)),
             ("top_p", sampling.top_p.map(Value::from)),
             ("max_output_tokens", sampling.max_tokens.map(Value::from)),
             ("reasoning", sampling.effort.as_ref().map(|effort| json!({"effort": effort}))),
             ("tool_choice", matches!(request.output, Output::Tool(_)).then(|| "required".into())),
-            ("include", self.asks_for_reasoning().then(|| json!(["reasoning.encrypted_content"]))),
+            ("include", (!include.is_empty()).then(|| include.into())),
+            ("top_logprobs", wants_probabilities.then(|| ALTERNATIVES.into())),
             ("stream", stream.then(|| true.into())),
         ];
         let tool = |tool: &'a Schema| Tool {

@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::Responses;
-use crate::errors;
+use crate::{errors, probabilities};
 
 impl Responses {
     pub(super) fn read(&self, body: &Value, request: &Request) -> Result<Response, Failure> {
@@ -33,6 +33,7 @@ impl Responses {
             response.message.text.extend(item["content"].as_str().filter(|_| item["type"] == "message"));
             for part in parts.filter(|part| !text_at(part, "type").starts_with("reasoning")) {
                 response.message.text.push_str(text_at(part, "text"));
+                response.tokens.extend(probabilities::tokens(part["logprobs"].as_array().into_iter().flatten()));
                 if part["type"] == "refusal" {
                     response.finish = Finish::Refused(text_at(part, "refusal").into());
                 }

@@ -6,9 +6,11 @@ mod files;
 use std::process::Command;
 use std::time::Duration;
 
+use futures_util::StreamExt;
 use futures_util::future::join_all;
 use saidex::local::Local;
-use saidex::provider::{Request, Response, Turn};
+use saidex::provider::{Chunk, Request, Response, Turn};
+use saidex::testing::Scripted;
 use saidex::{Date, ErrorKind, Extract, Provider};
 use serde_json::{Value, json};
 use tokio::sync::OnceCell;
@@ -151,8 +153,36 @@ async fn drafts_and_other_callers_do_not_change_the_answer() {
     .await;
     let answers: Vec<_> =
         runs.iter().map(|run| run.stats.answer.as_ref().or(run.stats.candidate.as_ref()).unwrap()).collect();
-    assert!(answers.iter().all(|answer| *answer == answers[0] && answer.contains("2018-03-25")), "{answers:?}");
+    assert!(answers.iter().all(|answer| *answer == answers[0] && answer.contains("Jalan Bunga")), "{answers:?}");
     assert!(runs[2].stats.usage.cache_read_tokens > 50);
+}
+
+#[tokio::test]
+async fn a_stream_never_shows_what_is_taken_back() {
+    #[derive(Debug, Extract)]
+    #[extract(grounded)]
+    struct Sale {
+        date: Date,
+        courier: Option<String>,
+        iban: String,
+    }
+    // The grammar leaves the end of the first two to the model, and forces that of the last.
+    for date in ["25/03/2018", "2018-03-25", "25th March 2018"] {
+        let script = Scripted::default();
+        greedy::<Sale>(&script).run(format!("The date is {date}.")).await;
+        let (model, request) = (model().await, script.requests().remove(0));
+        let (mut chunks, mut shown) = (model.stream(&request).await.unwrap(), String::new());
+        let reply = loop {
+            match chunks.next().await.unwrap().unwrap() {
+                Chunk::End(reply) => break reply,
+                Chunk::Delta(delta) => shown += &delta,
+                _ => {}
+            }
+        };
+        assert_eq!(shown, reply.message.text);
+        assert_eq!(String::from_iter(reply.tokens.iter().map(|token| &*token.text)), shown);
+        assert_eq!(shown.parse::<Value>().unwrap()["date"], "2018-03-25", "{shown}");
+    }
 }
 
 #[tokio::test]

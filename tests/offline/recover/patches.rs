@@ -87,12 +87,12 @@ async fn a_patch_in_another_shape_does_not_empty_the_other_fields() {
 }
 
 #[tokio::test]
-async fn a_wrong_date_is_answered_with_the_documents_dates() {
+async fn a_garbled_date_is_answered_with_the_one_that_was_meant() {
     #[derive(Debug, Extract)]
     struct Day(#[extract(grounded)] saidex::Date);
     let model = Scripted::new(["1705-05-17", "2018-05-17"]);
     assert_eq!(Day::extract(&model, "on 17/05/18").await.unwrap().0.year(), 2018);
-    assert!(model.requests()[1].turns[2].text().contains("whose dates are: 2018-05-17"));
+    assert!(model.requests()[1].turns[2].text().contains("which has: 2018-05-17"));
 }
 
 #[tokio::test]

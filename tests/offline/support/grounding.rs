@@ -29,7 +29,11 @@ pub fn run<T: Extract>(answer: &Value, input: impl Into<Input>, locale: Locale) 
 
 pub fn found<T: Extract>(answer: impl Into<Value>, source: &str, locale: Locale) -> Found<'_> {
     let Run { result, stats } = run::<T>(&json!({"value": answer.into()}), source, locale);
-    assert!(stats.issues.iter().all(|issue| issue.kind() == IssueKind::Ungrounded), "{:?}", stats.issues);
+    assert!(
+        stats.issues.iter().all(|issue| matches!(issue.kind(), IssueKind::Ungrounded | IssueKind::Absent)),
+        "{:?}",
+        stats.issues
+    );
     match (result, stats.flags().next()) {
         (Err(_), _) => Found::Rejected,
         (Ok(_), None) => Found::Likely(&source[stats.spans[0].range.clone()]),

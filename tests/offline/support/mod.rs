@@ -10,6 +10,7 @@ pub mod log;
 pub mod mock;
 pub mod orders;
 pub mod replies;
+pub mod tokens;
 pub mod tools;
 pub mod types;
 pub mod verdict;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::check::Findings;
 use crate::decode::{Decode, Decoded, Decoder, Keyed, Previewer};
-use crate::draft::{Draft, Edit, Form};
+use crate::draft::{Edit, Form};
 use crate::issue::RepairKind;
 use crate::shape::Shape;
 use crate::syntax::{Kind, Node};
@@ -21,7 +21,7 @@ impl<T: Decode> Decode for Option<T> {
             Kind::Null => Ok(None),
             Kind::Markup | Kind::Object | Kind::Element if decoder.holds_nothing(node, T::SHAPE) => Ok(None),
             Kind::Text | Kind::Word | Kind::Markup
-                if node.bytes().len() <= 4 && decoder.says_nothing(node, T::SHAPE) =>
+                if decoder.findings.context().is_some() && decoder.says_nothing(node, T::SHAPE) =>
             {
                 Ok(None)
             }
@@ -48,19 +48,6 @@ impl<T: Decode> Decode for Option<T> {
 impl<T: Keyed> Keyed for Option<T> {}
 
 impl Decoder<'_> {
-    /// Whether a text is the model's own way to say "no value", and no word of the document.
-    #[inline(never)]
-    fn says_nothing(&mut self, node: Node<'_>, shape: &'static Shape) -> bool {
-        let is_absent = ["null", "none", "n/a"].iter().any(|word| word.eq_ignore_ascii_case(node.text()))
-            && matches!(shape.bare(), Shape::Text(_))
-            && !(self.strict || self.is_serialised)
-            && self.findings.context().is_some_and(|context| context.has_text() && !context.states(&Draft::of(node)));
-        if is_absent {
-            self.convert(node, RepairKind::Null, Edit::Value(Form::Null));
-        }
-        is_absent
-    }
-
     /// Whether the node is an empty XML element, or a shared object with nothing for `shape`.
     fn holds_nothing(&mut self, node: Node<'_>, shape: &'static Shape) -> bool {
         if self.is_null_markup(node) && !self.on_tape.claims.is_shared(node) {

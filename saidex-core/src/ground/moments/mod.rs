@@ -95,12 +95,12 @@ impl Dates {
         same.filter_map(|mention| Some((mention.range.clone(), self.fit(mention, locale)?))).collect()
     }
 
-    /// The dates that pass with no flag.
-    pub fn all(&self, locale: Locale) -> impl Iterator<Item = Date> {
+    /// The dates that pass with no flag, each with its place.
+    pub fn all(&self, locale: Locale) -> impl Iterator<Item = (Date, Range<usize>)> {
         self.mentions
             .iter()
             .filter(move |mention| self.fit(mention, locale) == Some(Fit::Likely))
-            .map(|mention| mention.date)
+            .map(|mention| (mention.date, mention.range.clone()))
     }
 
     fn fit(&self, mention: &Mention, locale: Locale) -> Option<Fit> {

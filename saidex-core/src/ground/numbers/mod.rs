@@ -49,6 +49,11 @@ impl Numbers {
         }
     }
 
+    /// The lowest and the highest signature of a numeral.
+    pub fn first_and_last(&self) -> impl Iterator<Item = u64> {
+        [self.numerals.0.first(), self.numerals.0.last()].into_iter().flatten().map(|(signature, _)| *signature)
+    }
+
     /// Each stretch of `text` that can be read as `wanted`.
     pub fn find<'w>(&self, wanted: &Amount, text: &str, locale: Locale, words: impl Fn() -> &'w Words) -> Vec<Reading> {
         let habits = || self.habits.get_or_init(|| Habits::of(text));
